@@ -1,0 +1,77 @@
+export type Json = null | string | number | boolean | Json[] | JsonObject;
+
+export interface JsonObject {
+  [name: string]: Json | undefined;
+}
+
+export interface Cloud {
+  /** The origin of Resource Manager, without a trailing slash. */
+  resourceManager: string;
+  /** For example `vault.azure.net`. */
+  keyVaultSuffix: string;
+  /** For example `core.windows.net`. */
+  storageSuffix: string;
+}
+
+export interface Principal {
+  tenantId: string;
+  clientId: string;
+  objectId: string;
+}
+
+/** Retries an error that the client would otherwise take as final, for a bounded time. */
+export interface RetryRule {
+  /** Matched against the error's code and the codes in its details. */
+  codes: readonly string[];
+  forMs: number;
+}
+
+export interface AzureRequest {
+  method: "GET" | "PUT" | "PATCH" | "POST" | "DELETE";
+  /** A Resource Manager path as users write ids (the client escapes it), or the URL of a vault or storage endpoint. */
+  path: string;
+  apiVersion?: string;
+  query?: Record<string, string>;
+  headers?: Record<string, string>;
+  /** JSON, or text that is sent as it is. */
+  body?: JsonObject | string;
+  ifMatch?: string;
+  /** Signs a storage data-plane request with the account key, in place of a token. */
+  sharedKey?: { account: string; key: string };
+  /** Sends no credentials. */
+  anonymous?: boolean;
+  retryOn?: readonly RetryRule[];
+  /**
+   * Set by a caller whose body rests on a read. The client then never sends that body twice: where it would retry
+   * (busy, throttled, 5xx, no answer), it waits as long as it would have and throws a `ResendError`.
+   */
+  restsOnRead?: { attempt: number };
+  /** Called once Azure has accepted a write, before its operation is awaited. */
+  onAccepted?: () => void;
+  /** Ends the request, its retries and its polling. The client throws the signal's reason. */
+  signal: AbortSignal;
+}
+
+export interface AzureResponse {
+  status: number;
+  /** Lower-case names. */
+  headers: Record<string, string>;
+  /** The parsed body of the request's own answer; empty when that is not a JSON object. */
+  body: JsonObject;
+  text: string;
+}
+
+export type ReadOptions = Omit<AzureRequest, "method" | "path" | "body">;
+
+/** One signed-in view of Azure. Failures are the classes of `errors.ts`. */
+export interface Azure {
+  readonly cloud: Cloud;
+  readonly subscriptionId: string;
+  principal(signal: AbortSignal): Promise<Principal>;
+  /** Undefined on 404. An `ETag` header is copied to the document's `etag` when the body has none. */
+  get(path: string, options: ReadOptions): Promise<JsonObject | undefined>;
+  /** Every item of every page. */
+  list(path: string, options: ReadOptions): Promise<JsonObject[]>;
+  /** Sends one request, and waits for the end of the operation that its headers name, if any. */
+  send(request: AzureRequest): Promise<AzureResponse>;
+}

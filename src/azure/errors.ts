@@ -1,0 +1,45 @@
+export interface AzureFailure {
+  /** Zero when no answer came. For a failed operation, the status of the poll. */
+  status: number;
+  /** The error's own code first, then those of its details. */
+  codes: readonly string[];
+  message: string;
+  /** The method and the URL without its query. */
+  request: string;
+  correlationId?: string;
+  /** Azure accepted the write, and its operation then failed or was cancelled. */
+  accepted?: boolean;
+}
+
+/** Azure refused a request, failed an operation or could not be reached. */
+export class AzureError extends Error {
+  constructor(readonly failure: AzureFailure) {
+    super(failure.message);
+  }
+
+  hasCode(...codes: string[]): boolean {
+    return this.failure.codes.some((own) => codes.some((code) => code.toLowerCase() === own.toLowerCase()));
+  }
+}
+
+/** A write that rests on a read met a passing fault. The wait is over: read again, and send a new body. */
+export class ResendError extends Error {
+  constructor(
+    readonly reason: AzureError,
+    /** No answer came, or a 5xx did, so Azure may hold the write. */
+    readonly mayHaveLanded: boolean,
+  ) {
+    super(reason.message);
+  }
+}
+
+/** The provider block and the environment do not give a working sign-in. */
+export class SignInError extends Error {
+  constructor(
+    readonly summary: string,
+    /** The cause and the fix. */
+    readonly detail: string,
+  ) {
+    super(`${summary}: ${detail}`);
+  }
+}

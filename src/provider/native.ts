@@ -1,0 +1,104 @@
+import type { AttributePath, Diagnostic } from "../protocol/diagnostic.ts";
+import type { ProviderSchemas, Schema } from "../protocol/schema.ts";
+import type { ObjectValue } from "../protocol/value.ts";
+
+/** The major versions of the official provider that we stand in for. */
+export type Major = 4 | 5;
+
+/** What the provider knows of the Terraform command that it serves. */
+export interface Run {
+  /** The root module, after `-chdir`. */
+  readonly directory: string;
+  /** The environment of the Terraform process: credentials, proxy and `TF_LOG`. */
+  readonly env: NodeJS.ProcessEnv;
+  /** True under `destroy` or `-destroy`, where a conflict between claims is only a warning. */
+  readonly destroying: boolean;
+  /** The state file as parsed JSON, fetched at most once; undefined when it cannot be had. */
+  pullState(): Promise<unknown>;
+}
+
+/** The schema that Terraform is given for a type: the installed official provider's, or else our own. */
+export interface ServedSchemas {
+  resource(type: string): Schema | undefined;
+  dataSource(type: string): Schema | undefined;
+}
+
+export interface ResourceResult {
+  state: ObjectValue | null;
+  privateState: Uint8Array;
+  identity?: ObjectValue;
+  diagnostics: Diagnostic[];
+}
+
+export interface ReadRequest {
+  type: string;
+  state: ObjectValue;
+  privateState: Uint8Array;
+}
+
+export interface PlanRequest {
+  type: string;
+  prior: ObjectValue | null;
+  /** Null when the resource is to be destroyed. */
+  config: ObjectValue | null;
+  privateState: Uint8Array;
+}
+
+export interface PlanResult {
+  planned: ObjectValue | null;
+  requiresReplace: AttributePath[];
+  privateState: Uint8Array;
+  diagnostics: Diagnostic[];
+}
+
+export interface ApplyRequest extends PlanRequest {
+  planned: ObjectValue | null;
+}
+
+export interface ImportRequest {
+  type: string;
+  /** Empty when the import is by identity. */
+  id: string;
+  identity?: ObjectValue;
+}
+
+/**
+ * The native types as one provider block sees them during one walk. Values have the shape of the served schema.
+ * A method may throw a `DiagnosticError`; the caller then answers with the prior state.
+ */
+export interface NativeSession {
+  /** Does no I/O: signing in waits for the first call that needs Azure. */
+  configure(config: ObjectValue): Diagnostic[];
+  validateResource(type: string, config: ObjectValue): Diagnostic[];
+  validateDataSource(type: string, config: ObjectValue): Diagnostic[];
+  /** Takes stored state as JSON text, of any schema version up to ours. */
+  upgradeState(type: string, version: number, json: string): ObjectValue;
+  read(request: ReadRequest): Promise<ResourceResult>;
+  plan(request: PlanRequest): Promise<PlanResult>;
+  apply(request: ApplyRequest): Promise<ResourceResult>;
+  import(request: ImportRequest): Promise<ResourceResult>;
+  readDataSource(type: string, config: ObjectValue): Promise<{ state: ObjectValue; diagnostics: Diagnostic[] }>;
+  /** Runs the official provider's apply while holding the write queues of the documents that it writes into. */
+  applyForwarded<T>(type: string, values: () => ObjectValue[], apply: () => Promise<T>): Promise<T>;
+  /** Ctrl-C: calls in flight end soon, and return state for what Azure accepted. */
+  stop(): void;
+}
+
+export interface NativeProvider {
+  hasResource(type: string): boolean;
+  hasDataSource(type: string): boolean;
+  openSession(): NativeSession;
+}
+
+export interface NativeOptions {
+  run: Run;
+  major: Major;
+  served: ServedSchemas;
+}
+
+/** What `native-provider.ts` exports. */
+export interface NativeModule {
+  /** Our own schema, served when the official provider is not installed. */
+  ownSchemas(major: Major): ProviderSchemas;
+  createNativeProvider(options: NativeOptions): NativeProvider;
+}
