@@ -1,0 +1,33 @@
+/** A failure whose message names the cause and the fix. It is printed as it is, with no stack trace. */
+export class CommandError extends Error {
+  readonly exitCode: number;
+
+  constructor(message: string, exitCode = 1) {
+    super(message);
+    this.exitCode = exitCode;
+  }
+}
+
+/** Our own words go to stderr: stdout is Terraform's, and may be parsed. */
+export function notify(message: string): void {
+  process.stderr.write(`holdfast: ${message}\n`);
+}
+
+/** Runs a command as the whole life of this process. */
+export async function runMain(command: () => Promise<number>): Promise<never> {
+  let exitCode = 1;
+  try {
+    exitCode = await command();
+  } catch (error) {
+    if (error instanceof CommandError) exitCode = error.exitCode;
+    notify(describe(error));
+  }
+  // Pipes are written asynchronously, and idle connections must not keep us alive.
+  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done))));
+  process.exit(exitCode);
+}
+
+function describe(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  return process.env.TF_LOG && !(error instanceof CommandError) ? (error.stack ?? error.message) : error.message;
+}
