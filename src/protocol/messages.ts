@@ -1,0 +1,59 @@
+import { create, type DescMessage, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
+import type { AttributePath, Diagnostic } from "./diagnostic.ts";
+import * as pb from "./generated/plugin_pb.ts";
+import { valueFromJson } from "./json-value.ts";
+import { valueFromMsgpack, valueToMsgpack } from "./msgpack-value.ts";
+import type { ValueType } from "./schema.ts";
+import { mismatch } from "./typed-value.ts";
+import { isObject, type ObjectValue, type Value } from "./value.ts";
+
+export const NO_BYTES: Uint8Array = new Uint8Array();
+
+export function encode<Message extends DescMessage>(message: Message, fields: MessageInitShape<Message>): Uint8Array {
+  return toBinary(message, create(message, fields));
+}
+
+export function utf8(bytes: Uint8Array | undefined): string {
+  return new TextDecoder().decode(bytes);
+}
+
+/** The configuration or state of one block. A field that was left out counts as null. */
+export function objectFromWire(wire: pb.DynamicValue | undefined, type: ValueType): ObjectValue | null {
+  let value: Value = null;
+  if (wire?.msgpack.length) value = valueFromMsgpack(wire.msgpack, type);
+  else if (wire?.json.length) value = valueFromJson(JSON.parse(utf8(wire.json)), type);
+  if (value === null || isObject(value)) return value;
+  throw mismatch("the value", type);
+}
+
+export function valueToWire(value: Value, type: ValueType): pb.DynamicValue {
+  return create(pb.DynamicValueSchema, { msgpack: valueToMsgpack(value, type) });
+}
+
+export function pathToWire(path: AttributePath): pb.Path {
+  return create(pb.PathSchema, {
+    steps: path.map((step) => {
+      if (typeof step === "string") return { selector: { case: "attribute" as const, value: step } };
+      if (typeof step === "number") return { selector: { case: "index" as const, value: BigInt(step) } };
+      return { selector: { case: "key" as const, value: step.key } };
+    }),
+  });
+}
+
+export function diagnosticToWire({ severity, summary, detail, path }: Diagnostic): pb.Diagnostic {
+  return create(pb.DiagnosticSchema, {
+    severity: severity === "error" ? pb.Diagnostic_Severity.ERROR : pb.Diagnostic_Severity.WARNING,
+    summary: printable(summary),
+    detail: printable(detail),
+    ...(path?.length && { path: pathToWire(path) }),
+  });
+}
+
+export function isError(diagnostic: pb.Diagnostic): boolean {
+  return diagnostic.severity === pb.Diagnostic_Severity.ERROR;
+}
+
+/** Diagnostics quote names that anyone with write access to Azure can choose, and Terraform prints them as they are. */
+function printable(text: string): string {
+  return text.replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, "");
+}

@@ -1,0 +1,118 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { fromBinary } from "@bufbuild/protobuf";
+import { DiagnosticError } from "../../protocol/diagnostic.ts";
+import { GrpcError, GrpcStatus } from "../../protocol/framing.ts";
+import * as pb from "../../protocol/generated/plugin_pb.ts";
+import { GrpcClient, soleResponse } from "../../protocol/grpc-client.ts";
+import { isError, NO_BYTES } from "../../protocol/messages.ts";
+import { type Method, methodPath } from "../../protocol/methods.ts";
+import { type Launch, type OfficialProcess, startProcess } from "./process.ts";
+
+/** How long a process whose connection broke is given to finish its crash report. */
+const LAST_WORDS_MS = 2000;
+
+/** The official provider refused its provider block. */
+export class ConfigureFailure extends Error {
+  constructor(readonly diagnostics: pb.Diagnostic[]) {
+    super("the official provider could not be configured");
+  }
+}
+
+/** One process of the official provider. */
+export class OfficialChild {
+  /** The Configure request that it was given, if any. */
+  configuration: Uint8Array | undefined;
+  running = true;
+  /** After Stop it cancels whatever it is asked. */
+  interrupted = false;
+  readonly ended: Promise<unknown>;
+  readonly #version: string;
+  readonly #process: OfficialProcess;
+  readonly #client: Promise<GrpcClient | undefined>;
+  #configured: Promise<pb.Diagnostic[]> | undefined;
+  #holds = 0;
+  #lastUsed = performance.now();
+
+  constructor(launch: Launch) {
+    this.#version = launch.binary.version;
+    this.#process = startProcess(launch);
+    this.#client = this.#process.socket.then((socket) => socket && drainingStdio(new GrpcClient(socket)));
+    this.ended = this.#process.ended.then(async () => {
+      this.running = false;
+      (await this.#client)?.close();
+    });
+  }
+
+  /** Configures it, the first time. Returns the warnings that this gave and that nobody has been shown yet. */
+  async ready(): Promise<pb.Diagnostic[]> {
+    if (!this.configuration) return [];
+    this.#configured ??= soleResponse(this.stream("Configure", this.configuration)).then((response) => {
+      // These are shown on a resource, where a path into the provider block would mislead.
+      const { diagnostics } = fromBinary(pb.DiagnosticsResponseSchema, response);
+      return diagnostics.map((diagnostic) => ({ ...diagnostic, path: undefined }));
+    });
+    const diagnostics = await this.#configured;
+    if (diagnostics.some(isError)) throw new ConfigureFailure(diagnostics);
+    return diagnostics.splice(0);
+  }
+
+  async *stream(method: Method, request: Uint8Array, cancelled?: AbortSignal): AsyncGenerator<Uint8Array> {
+    const client = await this.#client;
+    if (!client) throw await this.#crash(method);
+    try {
+      yield* client.stream(methodPath(method), request, cancelled);
+    } catch (error) {
+      if (!(error instanceof GrpcError) || error.status === GrpcStatus.unimplemented || cancelled?.aborted) throw error;
+      if (error.status === GrpcStatus.unavailable) throw await this.#crash(method);
+      throw new DiagnosticError(
+        `The official provider, azurerm ${this.#version}, failed`,
+        `${method}: ${error.message}`,
+      );
+    }
+  }
+
+  /** A child that is held is not reaped: it has a call in flight or an ephemeral resource open. */
+  hold(): void {
+    this.#holds++;
+  }
+
+  release(): void {
+    this.#holds = Math.max(0, this.#holds - 1);
+    this.#lastUsed = performance.now();
+  }
+
+  idleSince(time: number): boolean {
+    return this.#holds === 0 && this.#lastUsed <= time;
+  }
+
+  async interrupt(): Promise<void> {
+    if (this.interrupted || !this.running) return;
+    this.interrupted = true;
+    await soleResponse(this.stream("Stop", NO_BYTES));
+  }
+
+  kill(): void {
+    this.running = false;
+    this.#process.kill();
+  }
+
+  async #crash(method: Method): Promise<DiagnosticError> {
+    this.running = false;
+    await Promise.race([this.ended, delay(LAST_WORDS_MS, undefined, { ref: false })]);
+    this.kill();
+    const advice =
+      method === "ApplyResourceChange"
+        ? "Azure may have accepted the change. Plan again, and import the resource if it was created."
+        : "Run the command again, with TF_LOG=debug to see the provider's log.";
+    return new DiagnosticError(
+      `The official provider, azurerm ${this.#version}, crashed`,
+      `Holdfast had forwarded ${method} to it. ${await this.#process.ended}\n\n${advice}`,
+    );
+  }
+}
+
+/** A plugin's own prints go to a stream, and block it once nobody reads them. */
+function drainingStdio(client: GrpcClient): GrpcClient {
+  client.call("/plugin.GRPCStdio/StreamStdio", NO_BYTES).catch(() => {});
+  return client;
+}

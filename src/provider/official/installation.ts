@@ -1,0 +1,93 @@
+import { readdir, readFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { DiagnosticError } from "../../protocol/diagnostic.ts";
+import type { Run } from "../native.ts";
+import { packageHash } from "./package-hash.ts";
+
+export type Cli = "terraform" | "tofu";
+
+export const PROVIDER_ADDRESSES: Record<Cli, string> = {
+  terraform: "registry.terraform.io/hashicorp/azurerm",
+  tofu: "registry.opentofu.org/hashicorp/azurerm",
+};
+
+const LOCK_FILE = ".terraform.lock.hcl";
+const GO_NAMES: Record<string, string> = { win32: "windows", sunos: "solaris", x64: "amd64", ia32: "386" };
+
+/** `linux_amd64` and the like. Under emulation the CLI may have another architecture than Node. */
+const OPERATING_SYSTEM = GO_NAMES[process.platform] ?? process.platform;
+const PLATFORMS = [GO_NAMES[process.arch] ?? process.arch, "amd64", "arm64"].map(
+  (arch) => `${OPERATING_SYSTEM}_${arch}`,
+);
+
+export interface OfficialBinary {
+  path: string;
+  version: string;
+  /** The `h1:` hash of its package. */
+  hash: string;
+}
+
+/** Both are missing when the lock file has no azurerm; only the binary when `init` has not installed it. */
+export interface Installation {
+  version?: string;
+  binary?: OfficialBinary;
+}
+
+interface LockEntry {
+  address: string;
+  version: string;
+  hashes: string[];
+}
+
+export function dataDirectory(run: Run): string {
+  return resolve(run.directory, run.env.TF_DATA_DIR || ".terraform");
+}
+
+/** The official provider that `init` locked. Terraform checks no checksum of a provider that is attached, so we do. */
+export async function findInstallation(run: Run, cli: Cli | undefined): Promise<Installation> {
+  const lockFile = await readFile(join(run.directory, LOCK_FILE), "utf8").catch(ifAbsent(""));
+  const entries = lockEntries(lockFile, cli ?? "terraform");
+  for (const { address, version, hashes } of entries) {
+    for (const platform of PLATFORMS) {
+      const folder = join(dataDirectory(run), "providers", address, version, platform);
+      const names = await readdir(folder).catch(ifAbsent<string[]>([]));
+      const executable = names.sort().find((name) => /^terraform-provider-azurerm($|[_.])/.test(name));
+      if (!executable) continue;
+      const hash = await packageHash(folder, run.env, hashes);
+      if (hashes.length > 0 && !hashes.includes(hash)) {
+        throw new DiagnosticError(
+          `The installed azurerm ${version} does not match the lock file`,
+          `The files in ${folder} have the checksum ${hash}, which ${LOCK_FILE} does not list, so Holdfast will not run them. ` +
+            "Delete that folder (and its copy in the plugin cache, if you use one) and run `init` again.",
+        );
+      }
+      return { version, binary: { path: join(folder, executable), version, hash } };
+    }
+  }
+  return { version: entries[0]?.version };
+}
+
+/** The running CLI's own registry comes first. Either CLI can use the other's, if `source` names it in full. */
+function lockEntries(lockFile: string, cli: Cli): LockEntry[] {
+  const text = lockFile.replace(/\/\*[\s\S]*?\*\/|(#|(?<=^|\s)\/\/).*/g, "");
+  const blocks = [...text.matchAll(/provider\s+"([^"]+)"\s*\{([^}]*)\}/g)];
+  return [...new Set([PROVIDER_ADDRESSES[cli], ...Object.values(PROVIDER_ADDRESSES)])].flatMap((address) => {
+    const body = blocks.find(([, source]) => source === address)?.[2];
+    if (body === undefined) return [];
+    const version = /\bversion\s*=\s*"(\d[\w.+-]*)"/.exec(body)?.[1];
+    if (!version) {
+      throw new DiagnosticError(
+        `${LOCK_FILE} names no version of azurerm`,
+        "Remove its azurerm block and run `init` again.",
+      );
+    }
+    return [{ address, version, hashes: body.match(/(?<=")\w+:[^"]+(?=")/g) ?? [] }];
+  });
+}
+
+function ifAbsent<T>(fallback: T): (error: NodeJS.ErrnoException) => T {
+  return (error) => {
+    if (error.code === "ENOENT") return fallback;
+    throw new DiagnosticError("Holdfast cannot read the official provider's files", error.message);
+  };
+}

@@ -1,0 +1,58 @@
+import type { Method } from "../../protocol/methods.ts";
+import { OfficialChild } from "./child.ts";
+import type { Launch } from "./process.ts";
+
+export interface BlockConfiguration {
+  /** The bytes of the Configure request. */
+  request: Uint8Array;
+  /** When it arrived, by `performance.now()`. */
+  at: number;
+}
+
+/**
+ * The official provider's processes. Terraform says neither which provider block a connection serves nor when a walk
+ * is over, so connections with the same configuration share a child, and the child that validated is the first to be
+ * configured. Most runs start one process.
+ */
+export class OfficialPool {
+  readonly #launch: Launch;
+  readonly #children = new Set<OfficialChild>();
+  #closed = false;
+
+  constructor(launch: Launch) {
+    this.#launch = launch;
+  }
+
+  childFor(method: Method, configuration: BlockConfiguration | undefined): OfficialChild {
+    const usable = [...this.#children].filter((child) => child.running && !child.interrupted);
+    // Functions do not depend on configuration.
+    if (method === "CallFunction" && usable[0]) return usable[0];
+    const unconfigured = usable.find((child) => !child.configuration);
+    if (!configuration) return unconfigured ?? this.#start();
+    const same = usable.find(
+      (each) => each.configuration && Buffer.compare(each.configuration, configuration.request) === 0,
+    );
+    if (same) return same;
+
+    const child = unconfigured ?? this.#start();
+    child.configuration = configuration.request;
+    // One that has been idle since before this block was configured belongs to an earlier walk.
+    // If it does not, it is started again when it is next needed.
+    for (const other of this.#children) if (other !== child && other.idleSince(configuration.at)) other.kill();
+    return child;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    for (const child of this.#children) child.kill();
+    await Promise.all([...this.#children].map((child) => child.ended));
+  }
+
+  #start(): OfficialChild {
+    if (this.#closed) throw new Error("the provider has been closed");
+    const child = new OfficialChild(this.#launch);
+    this.#children.add(child);
+    void child.ended.then(() => this.#children.delete(child));
+    return child;
+  }
+}

@@ -1,0 +1,88 @@
+import { fromBinary } from "@bufbuild/protobuf";
+import * as pb from "../../protocol/generated/plugin_pb.ts";
+import type { GrpcConnection, GrpcMethod } from "../../protocol/grpc-server.ts";
+import { diagnosticToWire, NO_BYTES } from "../../protocol/messages.ts";
+import { type Method, methodAt, withDiagnostics } from "../../protocol/methods.ts";
+import type { NativeSession } from "../native.ts";
+import { failureResponse } from "./failure.ts";
+import { Forwarder } from "./forwarder.ts";
+import { DATA_SOURCE_CALLS, diagnosticsResponse, RESOURCE_CALLS } from "./native-calls.ts";
+import type { Provider } from "./provider.ts";
+import { TypeCodec } from "./type-codec.ts";
+
+/** One provider block during one walk. Sends each call to the native types or to the official provider. */
+export class Connection implements GrpcConnection {
+  readonly #loadProvider: () => Promise<Provider>;
+  readonly #forwarder = new Forwarder();
+  #session: NativeSession | undefined;
+
+  constructor(loadProvider: () => Promise<Provider>) {
+    this.#loadProvider = loadProvider;
+  }
+
+  method(path: string): GrpcMethod | undefined {
+    const method = methodAt(path);
+    return method && ((request, cancelled) => this.#answer(method, request, cancelled));
+  }
+
+  /** Terraform is gone, and nobody will record what is still written. */
+  close(): void {
+    this.#session?.stop();
+  }
+
+  async *#answer(method: Method, request: Uint8Array, cancelled: AbortSignal): AsyncGenerator<Uint8Array> {
+    try {
+      const provider = await this.#loadProvider();
+      const response =
+        (await this.#aboutProvider(provider, method, request)) ?? (await this.#native(provider, method, request));
+      if (response) yield response;
+      else
+        yield* this.#forwarder.forward({ provider, method, request, cancelled, session: () => this.#open(provider) });
+    } catch (error) {
+      yield failureResponse(method, request, error);
+    }
+  }
+
+  /** None of these starts the official provider. */
+  async #aboutProvider(provider: Provider, method: Method, request: Uint8Array): Promise<Uint8Array | undefined> {
+    const { catalog } = provider;
+    switch (method) {
+      case "GetSchema":
+        return catalog.bytes.schema;
+      case "GetResourceIdentitySchemas":
+        return catalog.bytes.identities;
+      case "GetFunctions":
+        return catalog.functionsResponse();
+      case "GetMetadata":
+        return catalog.metadataResponse();
+      case "PrepareProviderConfig":
+        return withDiagnostics(method, NO_BYTES, provider.takeNotices().map(diagnosticToWire));
+      case "Configure": {
+        this.#forwarder.configure(request);
+        const { config } = fromBinary(pb.ConfigureRequestSchema, request);
+        const diagnostics = this.#open(provider)?.configure(new TypeCodec(catalog.provider).decodePresent(config));
+        return diagnosticsResponse([...provider.takeNotices(), ...(diagnostics ?? [])]);
+      }
+      case "Stop":
+        this.#session?.stop();
+        await this.#forwarder.stop();
+        return NO_BYTES;
+      default:
+        return undefined;
+    }
+  }
+
+  #native(provider: Provider, method: Method, request: Uint8Array): Promise<Uint8Array> | undefined {
+    const call = RESOURCE_CALLS[method] ?? DATA_SOURCE_CALLS[method];
+    if (!call) return undefined;
+    const { name } = fromBinary(pb.NamedSchema, request, { readUnknownFields: false });
+    const codec = method in RESOURCE_CALLS ? provider.nativeResource(name) : provider.nativeDataSource(name);
+    const session = codec && this.#open(provider);
+    return session && call(session, codec, request);
+  }
+
+  #open(provider: Provider): NativeSession | undefined {
+    this.#session ??= provider.openSession();
+    return this.#session;
+  }
+}

@@ -1,0 +1,80 @@
+import { fromBinary } from "@bufbuild/protobuf";
+import { DiagnosticError } from "../../protocol/diagnostic.ts";
+import * as pb from "../../protocol/generated/plugin_pb.ts";
+import { soleResponse } from "../../protocol/grpc-client.ts";
+import { isError } from "../../protocol/messages.ts";
+import { type Method, withDiagnostics } from "../../protocol/methods.ts";
+import type { ObjectValue } from "../../protocol/value.ts";
+import type { NativeSession } from "../native.ts";
+import type { OfficialChild } from "../official/child.ts";
+import type { BlockConfiguration } from "../official/pool.ts";
+import type { Provider } from "./provider.ts";
+
+export interface ForwardedCall {
+  provider: Provider;
+  method: Method;
+  request: Uint8Array;
+  cancelled: AbortSignal;
+  session(): NativeSession | undefined;
+}
+
+/** Sends one connection's calls to the official provider. */
+export class Forwarder {
+  #configuration: BlockConfiguration | undefined;
+  #child: OfficialChild | undefined;
+  #stopped = false;
+
+  /** Only remembered: the official provider is configured when the first call needs it. */
+  configure(request: Uint8Array): void {
+    this.#configuration = { request, at: performance.now() };
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    await this.#child?.interrupt();
+  }
+
+  /** Calls that Holdfast has a part in get a branch here; `provider.resource(type)` decodes their values. */
+  async *forward(call: ForwardedCall): AsyncGenerator<Uint8Array> {
+    if (call.method === "ApplyResourceChange") yield await this.#apply(call);
+    else yield* this.#send(call);
+  }
+
+  /** The official provider's locks do not cover our writes, so its apply waits in our queues. */
+  #apply(call: ForwardedCall): Promise<Uint8Array> {
+    const apply = (): Promise<Uint8Array> => soleResponse(this.#send(call));
+    const { type, prior, planned } = fromBinary(pb.ApplyRequestSchema, call.request);
+    const values = (): ObjectValue[] =>
+      [prior, planned].flatMap((wire) => call.provider.resource(type)?.decode(wire) ?? []);
+    return call.session()?.applyForwarded(type, values, apply) ?? apply();
+  }
+
+  async *#send({ provider, method, request, cancelled }: ForwardedCall): AsyncGenerator<Uint8Array> {
+    // An ephemeral resource must be closed by the process that opened it, even after Ctrl-C.
+    const opener = method === "CloseEphemeralResource" && this.#child?.running ? this.#child : undefined;
+    if (!opener) this.#refuseIfStopped();
+    const child = opener ?? provider.official().childFor(method, this.#configuration);
+    this.#child = child;
+    child.hold();
+    try {
+      let warnings = await child.ready();
+      if (!opener) this.#refuseIfStopped();
+      for await (const response of child.stream(method, request, cancelled)) {
+        if (method === "OpenEphemeralResource" && succeeded(response)) child.hold();
+        yield withDiagnostics(method, response, warnings);
+        warnings = [];
+      }
+    } finally {
+      child.release();
+      if (opener) child.release();
+    }
+  }
+
+  #refuseIfStopped(): void {
+    if (this.#stopped) throw new DiagnosticError("Interrupted", "This call was not started. Run the command again.");
+  }
+}
+
+function succeeded(response: Uint8Array): boolean {
+  return !fromBinary(pb.DiagnosticsResponseSchema, response).diagnostics.some(isError);
+}

@@ -1,0 +1,64 @@
+import { readdir, readFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import type { Diagnostic } from "../../protocol/diagnostic.ts";
+import type { Run, ServedSchemas } from "../native.ts";
+import { type Cli, dataDirectory } from "../official/installation.ts";
+
+const DECLARATION = /^\s*(resource|data|ephemeral|action)\s+"?(azurerm_\w+)/gm;
+
+export function initAdvice(cli: Cli | undefined): string {
+  return cli
+    ? `Run \`holdfast ${cli} init\` where hashicorp/azurerm can be installed, from its registry or a mirror.`
+    : "Run `init` without the CLI configuration that selects Holdfast: with it, hashicorp/azurerm is not installed.";
+}
+
+export function otherMajorNotice(version: string): Diagnostic {
+  return {
+    severity: "warning",
+    summary: `Holdfast is forwarding everything to azurerm ${version}`,
+    detail: "Holdfast stands in for versions 4 and 5 only. This run behaves as it would without Holdfast.",
+  };
+}
+
+/** Terraform refuses a type that our schema lacks without asking us, so the hint has to come beforehand. */
+export async function missingOfficialNotices(
+  run: Run,
+  cli: Cli | undefined,
+  lockedVersion: string | undefined,
+  served: ServedSchemas,
+): Promise<Diagnostic[]> {
+  const unserved = new Set<string>();
+  for (const [, kind, type = ""] of (await configurationText(run)).matchAll(DECLARATION)) {
+    const schema = kind === "resource" ? served.resource(type) : kind === "data" && served.dataSource(type);
+    if (!schema) unserved.add(type);
+  }
+  if (unserved.size === 0 && lockedVersion === undefined) return [];
+  const consequence =
+    unserved.size > 0
+      ? `Holdfast needs it for ${[...unserved].sort().join(", ")}.`
+      : "Only the types that Holdfast implements are available.";
+  return [
+    {
+      severity: "warning",
+      summary: lockedVersion
+        ? `azurerm ${lockedVersion} is locked but not installed`
+        : "The official azurerm provider is not installed",
+      detail: `${consequence} ${initAdvice(cli)}`,
+    },
+  ];
+}
+
+/** The root module and the installed ones. It serves only a hint, so what cannot be read is left to Terraform. */
+async function configurationText(run: Run): Promise<string> {
+  const directories = await readFile(join(dataDirectory(run), "modules", "modules.json"), "utf8")
+    .then((text): string[] => JSON.parse(text).Modules.map((module: { Dir: string }) => module.Dir))
+    .catch(() => ["."]);
+  const texts: string[] = [];
+  for (const directory of new Set(directories.map((each) => resolve(run.directory, each)))) {
+    const names = await readdir(directory).catch(() => []);
+    for (const name of names.filter((each) => /\.(tf|tofu)$/.test(each))) {
+      texts.push(await readFile(join(directory, name), "utf8").catch(() => ""));
+    }
+  }
+  return texts.join("\n");
+}

@@ -1,0 +1,104 @@
+import { type Diagnostic, DiagnosticError } from "../../protocol/diagnostic.ts";
+import { encodeSchemas } from "../../protocol/schema-wire.ts";
+import type { Major, NativeModule, NativeProvider, NativeSession, Run } from "../native.ts";
+import { type Cli, findInstallation, type OfficialBinary } from "../official/installation.ts";
+import type { OfficialPool } from "../official/pool.ts";
+import { officialSchema } from "../official/schema-cache.ts";
+import { Catalog } from "./catalog.ts";
+import { initAdvice, missingOfficialNotices, otherMajorNotice } from "./notices.ts";
+import { TypeCodec } from "./type-codec.ts";
+
+export interface ProviderOptions {
+  run: Run;
+  /** Undefined for the plugin executable, which is not told who started it. */
+  cli: Cli | undefined;
+  native: NativeModule;
+  /** The caller owns the pool, and closes it. */
+  openPool(binary: OfficialBinary): OfficialPool;
+}
+
+interface Parts {
+  catalog: Catalog;
+  /** Undefined where the installed major is one that we do not know. */
+  major: Major | undefined;
+  pool?: OfficialPool;
+  notices: Diagnostic[];
+}
+
+/** What the connections of one run share: the schema, the native types and the official provider. */
+export class Provider {
+  readonly catalog: Catalog;
+  readonly #options: ProviderOptions;
+  readonly #parts: Parts;
+  readonly #codecs = new Map<string, TypeCodec | undefined>();
+  #native: NativeProvider | undefined;
+
+  static async load(options: ProviderOptions): Promise<Provider> {
+    const { run, cli, native } = options;
+    const { version, binary } = await findInstallation(run, cli);
+    const major = nativeMajor(version ?? "4");
+    if (binary) {
+      const pool = options.openPool(binary);
+      const catalog = new Catalog(await officialSchema(binary, run.env, pool));
+      return new Provider(options, { catalog, major, pool, notices: major ? [] : [otherMajorNotice(binary.version)] });
+    }
+    if (!major) throw new DiagnosticError(`azurerm ${version} is locked but not installed`, initAdvice(cli));
+    const catalog = new Catalog(encodeSchemas(native.ownSchemas(major)));
+    const notices = await missingOfficialNotices(run, cli, version, catalog);
+    return new Provider(options, { catalog, major, notices });
+  }
+
+  private constructor(options: ProviderOptions, parts: Parts) {
+    this.#options = options;
+    this.#parts = parts;
+    this.catalog = parts.catalog;
+  }
+
+  /** What the user should hear once in a run. */
+  takeNotices(): Diagnostic[] {
+    return this.#parts.notices.splice(0);
+  }
+
+  openSession(): NativeSession | undefined {
+    return this.#nativeProvider()?.openSession();
+  }
+
+  /** The codec of any served resource type, native or not. */
+  resource(type: string): TypeCodec | undefined {
+    if (!this.#codecs.has(type)) {
+      const schema = this.catalog.resource(type);
+      this.#codecs.set(type, schema && new TypeCodec(schema, this.catalog.identity(type)));
+    }
+    return this.#codecs.get(type);
+  }
+
+  nativeResource(type: string): TypeCodec | undefined {
+    return this.#nativeProvider()?.hasResource(type) ? this.resource(type) : undefined;
+  }
+
+  nativeDataSource(type: string): TypeCodec | undefined {
+    const schema = this.#nativeProvider()?.hasDataSource(type) ? this.catalog.dataSource(type) : undefined;
+    return schema && new TypeCodec(schema);
+  }
+
+  official(): OfficialPool {
+    if (this.#parts.pool) return this.#parts.pool;
+    throw new DiagnosticError(
+      "This needs the official azurerm provider, which is not installed",
+      `Holdfast hands it whatever Holdfast does not implement. ${initAdvice(this.#options.cli)}`,
+    );
+  }
+
+  /** Made on first use, so that its errors reach the user as they are, and not as a failure to load the schema. */
+  #nativeProvider(): NativeProvider | undefined {
+    const { major, catalog } = this.#parts;
+    const { run, native } = this.#options;
+    this.#native ??= major && native.createNativeProvider({ run, major, served: catalog });
+    return this.#native;
+  }
+}
+
+function nativeMajor(version: string): Major | undefined {
+  const major = Number.parseInt(version, 10);
+  return major === 4 || major === 5 ? major : undefined;
+}
