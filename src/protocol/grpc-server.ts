@@ -17,7 +17,7 @@ export interface GrpcConnection {
 }
 
 /** Serves gRPC on a server that the caller makes listen. Returns the function that ends it and its connections. */
-export function serveGrpc(server: Http2Server | Http2SecureServer, connect: () => GrpcConnection): () => void {
+export function serveGrpc(server: Http2Server | Http2SecureServer, connect: () => Promise<GrpcConnection>): () => void {
   const sessions = new Set<ServerHttp2Session>();
   server.on("session", (session: ServerHttp2Session) => {
     const connection = connect();
@@ -26,7 +26,7 @@ export function serveGrpc(server: Http2Server | Http2SecureServer, connect: () =
     session.on("stream", (stream, headers) => void answer(connection, stream, headers));
     session.on("close", () => {
       sessions.delete(session);
-      connection.close();
+      void connection.then((opened) => opened.close());
     });
   });
   return () => {
@@ -36,7 +36,7 @@ export function serveGrpc(server: Http2Server | Http2SecureServer, connect: () =
 }
 
 async function answer(
-  connection: GrpcConnection,
+  connection: Promise<GrpcConnection>,
   stream: ServerHttp2Stream,
   headers: IncomingHttpHeaders,
 ): Promise<void> {
@@ -49,7 +49,7 @@ async function answer(
   stream.on("wantTrailers", () => stream.sendTrailers(trailers));
   try {
     stream.respond({ ":status": 200, "content-type": "application/grpc" }, { waitForTrailers: true });
-    const method = connection.method(headers[":path"] ?? "");
+    const method = (await connection).method(headers[":path"] ?? "");
     if (!method) throw new GrpcError(GrpcStatus.unimplemented, "unknown method");
     for await (const message of method(await onlyMessage(stream), cancel.signal)) {
       if (!stream.writable) return;

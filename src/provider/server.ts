@@ -7,7 +7,7 @@ import { hostProvider } from "./routing/host.ts";
 export interface ProviderServerOptions {
   run: Run;
   cli: Cli;
-  native: NativeModule;
+  loadNative(): Promise<NativeModule>;
 }
 
 export interface ProviderServer {

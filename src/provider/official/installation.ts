@@ -2,7 +2,7 @@ import { readdir, readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { DiagnosticError } from "../../protocol/diagnostic.ts";
 import type { Run } from "../native.ts";
-import { packageHash } from "./package-hash.ts";
+import { listPackage, packageHash } from "./package-hash.ts";
 
 export type Cli = "terraform" | "tofu";
 
@@ -23,8 +23,8 @@ const PLATFORMS = [GO_NAMES[process.arch] ?? process.arch, "amd64", "arm64"].map
 export interface OfficialBinary {
   path: string;
   version: string;
-  /** The `h1:` hash of its package. */
-  hash: string;
+  /** Differs between any two builds. */
+  key: string;
 }
 
 /** Both are missing when the lock file has no azurerm; only the binary when `init` has not installed it. */
@@ -53,15 +53,17 @@ export async function findInstallation(run: Run, cli: Cli | undefined): Promise<
       const names = await readdir(folder).catch(ifAbsent<string[]>([]));
       const executable = names.sort().find((name) => /^terraform-provider-azurerm($|[_.])/.test(name));
       if (!executable) continue;
-      const hash = await packageHash(folder, run.env, hashes);
-      if (hashes.length > 0 && !hashes.includes(hash)) {
+      const listing = await listPackage(folder);
+      // Like Terraform, check nothing where the lock file has no checksums.
+      const hash = hashes.length > 0 ? await packageHash(listing, run.env, hashes) : undefined;
+      if (hash && !hashes.includes(hash)) {
         throw new DiagnosticError(
           `The installed azurerm ${version} does not match the lock file`,
           `The files in ${folder} have the checksum ${hash}, which ${LOCK_FILE} does not list, so Holdfast will not run them. ` +
             "Delete that folder (and its copy in the plugin cache, if you use one) and run `init` again.",
         );
       }
-      return { version, binary: { path: join(folder, executable), version, hash } };
+      return { version, binary: { path: join(folder, executable), version, key: hash ?? listing.fingerprint } };
     }
   }
   return { version: entries[0]?.version };

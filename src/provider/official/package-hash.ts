@@ -4,11 +4,14 @@ import { readdir, realpath, stat } from "node:fs/promises";
 import { join, sep } from "node:path";
 import { CacheEntry } from "./cache.ts";
 
-/**
- * The `h1:` hash of an unpacked provider, as lock files record it. Reading the binary takes longer than a whole plan,
- * so a hash that the lock file expects is remembered for as long as no file's size, times or inode change.
- */
-export async function packageHash(folder: string, env: NodeJS.ProcessEnv, expected: string[]): Promise<string> {
+export interface PackageListing {
+  root: string;
+  files: string[];
+  /** Changes when any file's size, times or inode do. */
+  fingerprint: string;
+}
+
+export async function listPackage(folder: string): Promise<PackageListing> {
   // With a plugin cache or an unpacked mirror, the folder is a link that many projects share.
   const root = await realpath(folder);
   const files: string[] = [];
@@ -19,9 +22,21 @@ export async function packageHash(folder: string, env: NodeJS.ProcessEnv, expect
     files.push(name);
     fingerprint.push(`${name} ${status.size} ${status.mtimeNs} ${status.ctimeNs} ${status.ino}`);
   }
-  const entry = new CacheEntry(env, "hash", fingerprint.join("\n"));
+  return { root, files, fingerprint: fingerprint.join("\n") };
+}
+
+/**
+ * The `h1:` hash of an unpacked provider, as lock files record it. Reading the binary takes longer than a whole plan,
+ * so a hash that the lock file expects is remembered for as long as the fingerprint stays.
+ */
+export async function packageHash(
+  { root, files, fingerprint }: PackageListing,
+  env: NodeJS.ProcessEnv,
+  expected: string[],
+): Promise<string> {
+  const entry = new CacheEntry(env, "hash", fingerprint);
   const remembered = (await entry.read())?.toString();
-  if (remembered && (expected.length === 0 || expected.includes(remembered))) return remembered;
+  if (remembered && expected.includes(remembered)) return remembered;
 
   const listing = createHash("sha256");
   for (const name of files) listing.update(`${await fileDigest(join(root, name))}  ${name}\n`);

@@ -15,7 +15,7 @@ export async function officialSchema(
   env: NodeJS.ProcessEnv,
   pool: OfficialPool,
 ): Promise<SchemaBytes> {
-  const entry = new CacheEntry(env, "schema", JSON.stringify([binary.hash, ...schemaSwitches(env)]));
+  const entry = new CacheEntry(env, "schema", JSON.stringify([binary.key, ...schemaSwitches(env)]));
   const cached: Uint8Array[] = [];
   for await (const message of unframe([(await entry.read()) ?? NO_BYTES])) cached.push(message);
   if (cached[0] && cached[1]) return { schema: cached[0], identities: cached[1] };

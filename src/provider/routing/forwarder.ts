@@ -4,7 +4,7 @@ import * as pb from "../../protocol/generated/plugin_pb.ts";
 import { soleResponse } from "../../protocol/grpc-client.ts";
 import { isError } from "../../protocol/messages.ts";
 import { type Method, withDiagnostics } from "../../protocol/methods.ts";
-import type { ObjectValue } from "../../protocol/value.ts";
+import { isObject, type ObjectValue } from "../../protocol/value.ts";
 import type { NativeSession } from "../native.ts";
 import type { OfficialChild } from "../official/child.ts";
 import type { BlockConfiguration } from "../official/pool.ts";
@@ -45,7 +45,7 @@ export class Forwarder {
     const apply = (): Promise<Uint8Array> => soleResponse(this.#send(call));
     const { type, prior, planned } = fromBinary(pb.ApplyRequestSchema, call.request);
     const values = (): ObjectValue[] =>
-      [prior, planned].flatMap((wire) => call.provider.resource(type)?.decode(wire) ?? []);
+      [prior, planned].map((wire) => call.provider.resource(type)?.decode(wire)).filter(isObject);
     return call.session()?.applyForwarded(type, values, apply) ?? apply();
   }
 

@@ -2,15 +2,18 @@ import { once } from "node:events";
 import type { Http2SecureServer, Http2Server } from "node:http2";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { type GrpcConnection, serveGrpc } from "../../protocol/grpc-server.ts";
 import type { PluginAddress } from "../../protocol/handshake.ts";
-import type { OfficialBinary } from "../official/installation.ts";
-import { OfficialPool } from "../official/pool.ts";
-import { Connection } from "./connection.ts";
-import { Provider, type ProviderOptions } from "./provider.ts";
+import type { NativeModule, Run } from "../native.ts";
+import type { Cli } from "../official/installation.ts";
+import type { Router } from "./router.ts";
 import { createSocketDirectory } from "./socket-directory.ts";
 
-export interface HostOptions extends Omit<ProviderOptions, "openPool"> {
+export interface HostOptions {
+  run: Run;
+  cli: Cli | undefined;
+  loadNative(): Promise<NativeModule>;
   /** Lets the plugin executable add its own methods. */
   extend?(connection: GrpcConnection): GrpcConnection;
 }
@@ -19,31 +22,22 @@ export interface Host extends PluginAddress {
   close(): Promise<void>;
 }
 
-/** Serves the provider on a server that is not yet listening. Nothing is loaded until Terraform's first call. */
+/** Serves the provider on a server that is not yet listening. */
 export async function hostProvider(server: Http2Server | Http2SecureServer, options: HostOptions): Promise<Host> {
+  const { run, cli, loadNative, extend = (connection) => connection } = options;
   const directory = createSocketDirectory();
-  let pool: OfficialPool | undefined;
-  let provider: Promise<Provider> | undefined;
 
-  function openPool(binary: OfficialBinary): OfficialPool {
-    pool = new OfficialPool({ binary, run: options.run, socketDirectory: directory.path });
-    return pool;
-  }
-
-  const stopServing = serveGrpc(server, () => {
-    const connection = new Connection(() => {
-      provider ??= Provider.load({ ...options, openPool });
-      return provider;
-    });
-    return options.extend?.(connection) ?? connection;
+  // The bulk of our code loads after this function has returned, while Terraform is starting.
+  const router = once(server, "listening").then(async (): Promise<Router> => {
+    await setImmediate();
+    const [{ createRouter }, native] = await Promise.all([import("./router.ts"), loadNative()]);
+    return createRouter({ run, cli, native }, directory.path);
   });
+  const stopServing = serveGrpc(server, async () => extend((await router).connect()));
 
   async function close(): Promise<void> {
     stopServing();
-    await pool?.close();
-    // A load that was still checking the binary opens its pool only now.
-    await provider?.catch(() => {});
-    await pool?.close();
+    await (await router).close();
     directory.remove();
   }
 
