@@ -21,14 +21,17 @@ export interface Principal {
 
 /** Retries an error that the client would otherwise take as final, for a bounded time. */
 export interface RetryRule {
-  /** Matched against the error's code and the codes in its details. */
+  /** Matched against the error's code and the codes in its details. A host that cannot be reached is `Unreachable`. */
   codes: readonly string[];
   forMs: number;
 }
 
 export interface AzureRequest {
   method: "GET" | "PUT" | "PATCH" | "POST" | "DELETE";
-  /** A Resource Manager path as users write ids (the client escapes it), or the URL of a vault or storage endpoint. */
+  /**
+   * A Resource Manager path as users write ids, or the URL of a vault or storage endpoint. The client escapes the
+   * path of either, so parameters belong in `query`.
+   */
   path: string;
   apiVersion?: string;
   query?: Record<string, string>;
@@ -67,6 +70,8 @@ export type ReadOptions = Omit<AzureRequest, "method" | "path" | "body">;
 export interface Azure {
   readonly cloud: Cloud;
   readonly subscriptionId: string;
+  /** The provider block's `storage_use_azuread`: storage data-plane requests should carry a token, not `sharedKey`. */
+  readonly storageUsesTokens?: boolean;
   principal(signal: AbortSignal): Promise<Principal>;
   /** Undefined on 404. An `ETag` header is copied to the document's `etag` when the body has none. */
   get(path: string, options: ReadOptions): Promise<JsonObject | undefined>;

@@ -9,6 +9,10 @@ export interface AzureFailure {
   correlationId?: string;
   /** Azure accepted the write, and its operation then failed or was cancelled. */
   accepted?: boolean;
+  /** Some attempt got a 5xx or no answer, so Azure may hold the write all the same. */
+  mayHaveLanded?: boolean;
+  /** What the answer's `Retry-After` asked for. */
+  retryAfterMs?: number;
 }
 
 /** Azure refused a request, failed an operation or could not be reached. */

@@ -1,0 +1,124 @@
+import type { Azure, AzureRequest, AzureResponse, Cloud, JsonObject, Principal, ReadOptions } from "./azure.ts";
+import { type Channel, type Message, subscriptionIn } from "./channel.ts";
+import type { EarlyLooks } from "./early-looks.ts";
+import { AzureError, ResendError, SignInError } from "./errors.ts";
+import { type Answer, errorIn, isJsonObject, parseObject, textOf } from "./http/answer.ts";
+import { retrying } from "./http/retry.ts";
+import { awaitOperation } from "./operation.ts";
+import type { Registration } from "./registration.ts";
+import { follow, type Target, targetOf } from "./urls.ts";
+
+export interface ClientParts {
+  cloud: Cloud;
+  subscriptionId: string;
+  storageUsesTokens: boolean;
+  correlationId?: string;
+  channel: Channel;
+  earlyLooks: EarlyLooks;
+  registration: Registration;
+}
+
+/** Actions that only read, or that lead to the same end when they are done twice. */
+const REPEATABLE_ACTION = /\/(list\w*|checkNameAvailability|register|start|powerOff|deallocate|purge)$/i;
+/** These 404s are about the request, and say nothing of whether the resource exists. */
+const NOT_ABOUT_THE_RESOURCE = ["InvalidResourceType", "InvalidResourceNamespace", "NoRegisteredProviderFound"];
+
+export class Client implements Azure {
+  readonly cloud: Cloud;
+  readonly subscriptionId: string;
+  readonly storageUsesTokens: boolean;
+
+  constructor(private readonly parts: ClientParts) {
+    this.cloud = parts.cloud;
+    this.subscriptionId = parts.subscriptionId;
+    this.storageUsesTokens = parts.storageUsesTokens;
+  }
+
+  principal(signal: AbortSignal): Promise<Principal> {
+    return this.parts.channel.tokens.principal(signal);
+  }
+
+  async get(path: string, options: ReadOptions): Promise<JsonObject | undefined> {
+    const request: AzureRequest = { ...options, method: "GET", path };
+    try {
+      const answer = await this.exchange(targetOf(this.cloud, request), request);
+      const document = documentIn(answer);
+      const { etag } = answer.headers;
+      return etag && !document.etag ? { ...document, etag } : document;
+    } catch (error) {
+      const missing = error instanceof AzureError && error.failure.status === 404;
+      if (missing && !error.hasCode(...NOT_ABOUT_THE_RESOURCE)) return undefined;
+      throw error;
+    }
+  }
+
+  async list(path: string, options: ReadOptions): Promise<JsonObject[]> {
+    const request: AzureRequest = { ...options, method: "GET", path };
+    const items: JsonObject[] = [];
+    const visited = new Set<string>();
+    for (let target = targetOf(this.cloud, request); ; ) {
+      visited.add(target.url.href);
+      const answer = await this.exchange(target, request);
+      const { value, nextLink } = documentIn(answer);
+      if (Array.isArray(value)) items.push(...value.filter(isJsonObject));
+      if (!textOf(nextLink)) return items;
+      target = follow(this.cloud, target, textOf(nextLink));
+      if (visited.has(target.url.href)) throw errorIn(answer, "The pages of this list lead in a circle.");
+    }
+  }
+
+  async send(request: AzureRequest): Promise<AzureResponse> {
+    const target = targetOf(this.cloud, request);
+    // Plans send POSTs too (listKeys), and what is being deleted was registered when it was made.
+    if (["PUT", "PATCH"].includes(request.method) && target.service === "resource manager") {
+      const waited = await this.parts.registration.before(target.url, this, request.signal);
+      if (waited && request.restsOnRead) {
+        const message = "The resource provider was still being registered.";
+        const failure = { status: 0, codes: ["Registering"], message, request: `${request.method} ${request.path}` };
+        throw new ResendError(new AzureError(failure), false);
+      }
+    }
+    const { status, headers, body, text } = await this.exchange(target, request);
+    return { status, headers, body, text };
+  }
+
+  /** One request with its retries and its operation. */
+  private exchange(target: Target, message: Message, polling = false): Promise<Answer> {
+    const { channel, earlyLooks } = this.parts;
+    const { clock } = channel.transport;
+    const { method, signal, sharedKey, anonymous } = message;
+    const repeatable = method !== "POST" || REPEATABLE_ACTION.test(target.url.pathname);
+    const look = (link: string): Promise<Answer> =>
+      this.exchange(follow(this.cloud, target, link), { method: "GET", signal, sharedKey, anonymous }, true);
+
+    return retrying(clock, { ...message, repeatable, polling }, async () => {
+      const answer = await this.attempt(target, message);
+      if (method === "GET") return answer;
+      message.onAccepted?.();
+      await awaitOperation(answer, { clock, earlyLooks, signal, look });
+      return answer;
+    });
+  }
+
+  private async attempt(target: Target, message: Message): Promise<Answer> {
+    const { channel, correlationId } = this.parts;
+    const headers = { ...(correlationId && { "x-ms-correlation-request-id": correlationId }), ...message.headers };
+    try {
+      return await channel.send(target, { ...message, headers });
+    } catch (error) {
+      // As a 404, this would drop every resource from state.
+      const unknown = error instanceof AzureError && error.hasCode("SubscriptionNotFound", "InvalidSubscriptionId");
+      if (!unknown || subscriptionIn(target.url) !== this.subscriptionId.toLowerCase()) throw error;
+      throw new SignInError(
+        "Unknown Azure subscription",
+        `${error.message} Check subscription_id (ARM_SUBSCRIPTION_ID), and that it belongs to the tenant that you sign in to.`,
+      );
+    }
+  }
+}
+
+/** A gateway's sign-in page, taken for an empty document, would read as every setting having been removed. */
+function documentIn(answer: Answer): JsonObject {
+  if (Object.keys(answer.body).length > 0 || answer.status === 204 || parseObject(answer.text)) return answer.body;
+  throw errorIn(answer, "The answer is not a JSON document. Check whether a proxy answers in Azure's place.");
+}

@@ -1,0 +1,95 @@
+import type { AzureResponse, Json, JsonObject } from "../azure.ts";
+import { AzureError } from "../errors.ts";
+
+export interface Answer extends AzureResponse {
+  /** The method and the URL without its query. */
+  request: string;
+  sentAt: number;
+}
+
+const LONGEST_MESSAGE = 2000;
+
+export function isJsonObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function parseObject(text: string): JsonObject | undefined {
+  try {
+    const value: unknown = JSON.parse(text.trim());
+    return isJsonObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function textOf(value: Json | undefined): string {
+  return typeof value === "string" ? value : "";
+}
+
+/** Text from a server or a program, made fit for a terminal. */
+export function printable(text: string): string {
+  const line = text.replace(/[\p{Cc}\s]+/gu, " ").trim();
+  return line.length > LONGEST_MESSAGE ? `${line.slice(0, LONGEST_MESSAGE)}...` : line;
+}
+
+export function retryAfterMs({ headers, sentAt }: Answer): number | undefined {
+  const value = headers["retry-after"]?.trim();
+  if (!value) return undefined;
+  if (/^\d+(\.\d+)?$/.test(value)) return Number(value) * 1000;
+  // A date is on the server's clock.
+  const untilDate = Date.parse(value) - (Date.parse(headers.date ?? "") || sentAt);
+  return Number.isNaN(untilDate) ? undefined : Math.max(0, untilDate);
+}
+
+interface Cause {
+  code: string;
+  message: string;
+}
+
+/** An error and all that it nests, outermost first. Services differ in letter case and in where they nest. */
+function causesIn(value: Json | undefined, depth = 0): Cause[] {
+  if (depth > 16) return [];
+  if (Array.isArray(value)) return value.flatMap((item) => causesIn(item, depth + 1));
+  if (!isJsonObject(value)) return [];
+  const fields = Object.fromEntries(Object.entries(value).map(([name, field]) => [name.toLowerCase(), field]));
+  // Microsoft Entra answers in OAuth's shape.
+  const own = {
+    code: textOf(fields.code ?? fields.error),
+    message: textOf(fields.message ?? fields.error_description),
+  };
+  return [own, ...causesIn([fields.error ?? null, fields.details ?? null, fields.innererror ?? null], depth + 1)];
+}
+
+/** The storage data plane answers in XML. */
+function storageCause({ headers, text }: Answer): Cause {
+  return {
+    code: headers["x-ms-error-code"] ?? /<Code>([^<]*)</.exec(text)?.[1] ?? "",
+    message: /<Message>([^<\n]*)/.exec(text)?.[1] ?? "",
+  };
+}
+
+function distinct(texts: string[]): string[] {
+  return [...new Set(texts.map(printable).filter(Boolean))];
+}
+
+/** The error that an answer carries, or one made of `fallback` where it names no cause. */
+export function errorIn(
+  answer: Answer,
+  fallback = `The answer was HTTP ${answer.status}, with no reason.`,
+): AzureError {
+  const causes = [...causesIn(answer.body), storageCause(answer)];
+  return new AzureError({
+    status: answer.status,
+    codes: distinct(causes.map((cause) => cause.code)),
+    message: distinct(causes.map((cause) => cause.message)).join(" ") || fallback,
+    request: answer.request,
+    correlationId: answer.headers["x-ms-correlation-request-id"] ?? answer.headers["x-ms-request-id"],
+    retryAfterMs: retryAfterMs(answer),
+    mayHaveLanded: answer.status >= 500 || answer.status === 408,
+  });
+}
+
+export function successful(answer: Answer): Answer {
+  if (answer.status < 200 || answer.status > 299) throw errorIn(answer);
+  return answer;
+}

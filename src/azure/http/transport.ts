@@ -1,0 +1,136 @@
+import { setMaxListeners } from "node:events";
+import type { Agent } from "node:http";
+import { createSecureContext, rootCertificates, type SecureContext } from "node:tls";
+import {
+  createDefaultHttpClient,
+  createHttpHeaders,
+  createPipelineRequest,
+  type HttpMethods,
+} from "@azure/core-rest-pipeline";
+import type { Clock } from "../clock.ts";
+import { AzureError, SignInError } from "../errors.ts";
+import { readText } from "../sign-in/files.ts";
+import { CONNECT_TIMED_OUT, DirectAgent, PROXY_REFUSED, TunnelAgent } from "./agents.ts";
+import { type Answer, parseObject, printable } from "./answer.ts";
+import { type LogSettings, logRequest } from "./log.ts";
+import { bypassesProxy, parseProxy } from "./proxy.ts";
+
+export interface NetworkSettings {
+  proxy: string;
+  noProxy: string;
+  /** Paths of further trusted certificates, by the variable that named them. */
+  certificateFiles: Record<string, string>;
+  userAgent: string;
+  log: LogSettings;
+}
+
+export interface HttpRequest {
+  method: HttpMethods;
+  url: URL;
+  headers?: Record<string, string>;
+  body?: string;
+  /** Never through the proxy. */
+  direct?: boolean;
+  signal: AbortSignal;
+}
+
+/** No connection was made, so nothing was sent. */
+export const UNREACHABLE = "Unreachable";
+/** Beside `Unreachable`: this host answered earlier, so the settings are right and the fault should pass. */
+export const REACHED_BEFORE = "ReachedBefore";
+export const UNTRUSTED = "UntrustedCertificate";
+
+/** Resource Manager itself gives up on a request after two minutes. */
+const ANSWER_TIMEOUT_MS = 125_000;
+const CONNECT_FAULTS = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", CONNECT_TIMED_OUT, PROXY_REFUSED];
+const CERTIFICATE_FAULT = /CERT|UNABLE_TO_VERIFY/;
+
+/** Single requests over kept-alive connections. It retries nothing and follows no redirect. */
+export class Transport {
+  private readonly client = createDefaultHttpClient();
+  private readonly direct: Agent;
+  private readonly tunnel?: TunnelAgent;
+  private readonly reached = new Set<string>();
+
+  constructor(
+    private readonly settings: NetworkSettings,
+    readonly clock: Clock,
+  ) {
+    const trust = trustedCertificates(settings.certificateFiles);
+    this.direct = new DirectAgent(trust);
+    if (settings.proxy) this.tunnel = new TunnelAgent(parseProxy(settings.proxy), trust);
+  }
+
+  /** Returns an answer of any status. Throws an `AzureError` of status zero when none came. */
+  async send({ method, url, headers, body, direct, signal }: HttpRequest): Promise<Answer> {
+    signal.throwIfAborted();
+    const secure = url.protocol === "https:";
+    const tunnel = secure && !direct && !bypassesProxy(url, this.settings.noProxy) ? this.tunnel : undefined;
+    const request = `${method} ${url.origin}${url.pathname}`;
+    const sentAt = this.clock.now();
+
+    const attempt = new AbortController();
+    const stop = (): void => attempt.abort();
+    const timer = setTimeout(stop, ANSWER_TIMEOUT_MS);
+    // One signal may serve many requests at once.
+    setMaxListeners(0, signal);
+    signal.addEventListener("abort", stop);
+    try {
+      const outgoing = createPipelineRequest({
+        url: url.href,
+        method,
+        body,
+        headers: createHttpHeaders({ "accept-encoding": "gzip", "user-agent": this.settings.userAgent, ...headers }),
+        abortSignal: attempt.signal,
+        allowInsecureConnection: !secure,
+      });
+      if (secure) outgoing.agent = tunnel ?? this.direct;
+      const response = await this.client.sendRequest(outgoing);
+      this.reached.add(url.host);
+      logRequest(this.settings.log, method, url, `${response.status} in ${this.clock.now() - sentAt} ms`);
+      const text = response.bodyAsText ?? "";
+      const { status } = response;
+      return { status, headers: response.headers.toJSON(), text, body: parseObject(text) ?? {}, request, sentAt };
+    } catch (error) {
+      signal.throwIfAborted();
+      const fault = attempt.signal.aborted ? new Error("timed out") : (error as Error);
+      logRequest(this.settings.log, method, url, `no answer (${printable(fault.message)})`);
+      throw this.unanswered(fault, request, url.host, tunnel?.proxy.host);
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", stop);
+    }
+  }
+
+  private unanswered(fault: NodeJS.ErrnoException, request: string, host: string, proxy?: string): AzureError {
+    const code = fault.code ?? "NoAnswer";
+    const route = proxy ? `${host} through the proxy ${proxy}` : host;
+    const cause = printable(fault.message) || code;
+    const failure = { status: 0, request };
+    if (CERTIFICATE_FAULT.test(code)) {
+      const fix = "If a proxy inspects TLS, set SSL_CERT_FILE to a PEM file with the certificate of its authority.";
+      const message = `The certificate of ${route} is not trusted: ${cause}. ${fix}`;
+      return new AzureError({ ...failure, codes: [UNTRUSTED, code], message });
+    }
+    if (CONNECT_FAULTS.includes(code)) {
+      const message = `Could not reach ${route}: ${cause}. Check the network, HTTPS_PROXY and NO_PROXY.`;
+      const codes = [UNREACHABLE, code, ...(this.reached.has(host) ? [REACHED_BEFORE] : [])];
+      return new AzureError({ ...failure, codes, message });
+    }
+    const message = `No answer came from ${route}: ${cause}.`;
+    return new AzureError({ ...failure, codes: [code], message, mayHaveLanded: true });
+  }
+}
+
+/** The files add to the usual authorities, as they do for Go on Linux, which still reads the system's folder. */
+function trustedCertificates(files: Record<string, string>): SecureContext {
+  const added = Object.entries(files).map(([variable, path]) => {
+    const text = readText(path, variable);
+    if (text.includes("-----BEGIN ")) return text;
+    throw new SignInError(
+      "Invalid certificate file",
+      `${variable} names ${JSON.stringify(path)}, which holds no PEM certificate. Convert it to PEM, or unset the variable.`,
+    );
+  });
+  return createSecureContext(added.length > 0 ? { ca: [...added, ...rootCertificates] } : {});
+}

@@ -1,0 +1,80 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { label } from "../arguments.ts";
+import type { JsonObject } from "../azure.ts";
+import { SignInError } from "../errors.ts";
+import { parseObject, printable, textOf } from "../http/answer.ts";
+import type { CliMethod } from "./method.ts";
+import { type Grant, lifetimeUntil, SIGN_IN_FAILED } from "./token-endpoint.ts";
+
+const TIMEOUT_MS = 120_000;
+
+function failed(cause: string, { alternative }: CliMethod): SignInError {
+  return new SignInError(SIGN_IN_FAILED, `${cause}\n\n${alternative}`);
+}
+
+/** `@azure/identity` would run it with the process's environment, and cannot ask for the default subscription. */
+async function az(method: CliMethod, words: string[], signal: AbortSignal): Promise<JsonObject> {
+  const { env } = method;
+  // On Windows it is a batch file, which needs a shell, and the shell looks in the working directory first.
+  const windows = process.platform === "win32" ? { shell: true, cwd: process.env.SystemRoot } : {};
+  if (words.some((word) => /[^\w.:/-]/.test(word)))
+    throw failed("The Azure CLI cannot be asked for this cloud.", method);
+  try {
+    const run = promisify(execFile);
+    const { stdout } = await run("az", [...words, "--output", "json"], {
+      env,
+      signal,
+      timeout: TIMEOUT_MS,
+      ...windows,
+    });
+    return parseObject(stdout) ?? {};
+  } catch (error) {
+    signal.throwIfAborted();
+    const { code, stderr, killed } = error as { code?: unknown; stderr?: string; killed?: boolean };
+    if (code === "ENOENT") {
+      const detail = `No credentials are configured, and the Azure CLI (az) is not on PATH. Install it and run "az login".`;
+      throw new SignInError("No Azure credentials", `${detail}\n\n${method.alternative}`);
+    }
+    const cause = killed ? "It did not answer in time." : printable(stderr ?? "") || `It ended with ${code}.`;
+    throw failed(
+      `The Azure CLI failed: ${cause}\n\nRun "az login", and check that "az account list" shows the subscription.`,
+      method,
+    );
+  }
+}
+
+export async function defaultSubscription(method: CliMethod, signal: AbortSignal): Promise<string> {
+  const { id, tenantId } = await az(method, ["account", "show"], signal);
+  // After "az login --allow-no-subscriptions", the tenant stands in for one.
+  if (textOf(id) && id !== tenantId) return textOf(id);
+  throw new SignInError(
+    "No Azure subscription",
+    `The Azure CLI has no default subscription. Set ${label("subscription_id")}, or run "az account set".`,
+  );
+}
+
+export async function cliToken(
+  method: CliMethod,
+  audience: string,
+  auxiliaryTenant: string | undefined,
+  signal: AbortSignal,
+): Promise<Grant> {
+  // The CLI takes a subscription or a tenant, never both. Cloud Shell takes no tenant.
+  const inCloudShell = method.env.AZUREPS_HOST_ENVIRONMENT?.startsWith("cloud-shell/");
+  const tenant = auxiliaryTenant ?? (method.subscriptionId || inCloudShell ? "" : method.tenantId);
+  const account = tenant
+    ? ["--tenant", tenant]
+    : method.subscriptionId
+      ? ["--subscription", method.subscriptionId]
+      : [];
+  const answer = await az(
+    method,
+    ["account", "get-access-token", "--scope", `${audience}/.default`, ...account],
+    signal,
+  );
+  const token = textOf(answer.accessToken);
+  if (!token) throw failed('The Azure CLI printed no token. Check that "az account get-access-token" works.', method);
+  // Before 2.54 the CLI gives only a local time.
+  return { token, lifetimeMs: lifetimeUntil(Number(answer.expires_on) * 1000 || Date.parse(textOf(answer.expiresOn))) };
+}
