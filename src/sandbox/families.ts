@@ -1,0 +1,18 @@
+import type { Actor } from "./core/actor.ts";
+import type { Family } from "./core/family.ts";
+import { disks } from "./disks/family.ts";
+import { entra } from "./entra/family.ts";
+import { securityGroups } from "./network/family.ts";
+import { portal } from "./portal/family.ts";
+import { resources } from "./resources/family.ts";
+
+// biome-ignore format: one family a line
+export const families: readonly Family[] = [
+  entra,
+  portal,
+  resources,
+  securityGroups,
+  disks,
+];
+
+export const actors: readonly Actor[] = families.flatMap((family) => family.actors ?? []);

@@ -1,0 +1,4 @@
+import type { Family } from "../core/family.ts";
+import { securityGroup } from "./security-groups.ts";
+
+export const securityGroups: Family = { types: [securityGroup] };

@@ -1,0 +1,12 @@
+import type { Family } from "../core/family.ts";
+import { resourceGroup, subscriptionResources } from "./groups.ts";
+import { applyTagPolicies, policyTags } from "./policy.ts";
+import { subscriptionRoutes } from "./subscriptions.ts";
+import { tagRoutes } from "./tags-api.ts";
+
+export const resources: Family = {
+  types: [resourceGroup],
+  routes: [...subscriptionRoutes, subscriptionResources, ...tagRoutes],
+  actors: [policyTags],
+  amend: applyTagPolicies,
+};
