@@ -1,0 +1,45 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT } from "../../../scripts/toolchain.ts";
+import type { BlockSchema, ProviderSchemas } from "../../../src/protocol/schema.ts";
+
+const WIRE_5 = join(ROOT, "../shared/schema/wire-5.2.0.json");
+
+/** For `describe.skipIf`. */
+export const LACKS_SCHEMA_5 = !existsSync(WIRE_5);
+
+/** The official 5.2.0 schema of the native types, from the output of `providers schema -json`. */
+export function schemas5(): ProviderSchemas {
+  const json = JSON.parse(readFileSync(WIRE_5, "utf8"));
+  const schema = ({ version, block }) => ({ version, block: readBlock(block) });
+  return {
+    provider: schema(json.provider),
+    resources: each(json.resource_schemas, schema),
+    dataSources: each(json.data_source_schemas, schema),
+    identities: each(json.resource_identity_schemas, ({ version, attributes }) => ({
+      version,
+      attributes: each(attributes, (attribute) => ({
+        type: attribute.type,
+        requiredForImport: attribute.required_for_import,
+        optionalForImport: attribute.optional_for_import,
+      })),
+    })),
+  };
+}
+
+function readBlock({ attributes, block_types, deprecated }): BlockSchema {
+  return {
+    deprecated,
+    attributes: each(attributes, ({ write_only, ...flags }) => ({ ...flags, writeOnly: write_only })),
+    blocks: each(block_types, ({ nesting_mode, block, min_items, max_items }) => ({
+      nesting: nesting_mode,
+      block: readBlock(block),
+      minItems: min_items,
+      maxItems: max_items,
+    })),
+  };
+}
+
+function each(record, map) {
+  return Object.fromEntries(Object.entries(record ?? {}).map(([name, value]) => [name, map(value)]));
+}
