@@ -7,6 +7,8 @@ import type { ValueType } from "./schema.ts";
 import { mismatch } from "./typed-value.ts";
 import { isObject, type ObjectValue, type Value } from "./value.ts";
 
+const PACKED_NULL = 0xc0;
+
 export const NO_BYTES: Uint8Array = new Uint8Array();
 
 export function encode<Message extends DescMessage>(message: Message, fields: MessageInitShape<Message>): Uint8Array {
@@ -24,6 +26,11 @@ export function objectFromWire(wire: pb.DynamicValue | undefined, type: ValueTyp
   else if (wire?.json.length) value = valueFromJson(JSON.parse(utf8(wire.json)), type);
   if (value === null || isObject(value)) return value;
   throw mismatch("the value", type);
+}
+
+/** Tells without decoding it. */
+export function isNull(wire: pb.DynamicValue | undefined): boolean {
+  return wire?.msgpack[0] === PACKED_NULL;
 }
 
 export function valueToWire(value: Value, type: ValueType): pb.DynamicValue {

@@ -72,6 +72,27 @@ describe("the official provider's processes", () => {
     expect(new Set(fake.pids("ApplyResourceChange")).size).toBe(2);
   });
 
+  test("after we replace a storage account, a new one takes over when the old one's calls have ended", async () => {
+    const { run, fake } = await installed();
+    const apply = async ({ planned, privateState }) => ({ state: planned, privateState, diagnostics: [] });
+    const connection = await configured(await serve({ apply }, run));
+    const [absent, present] = [null, { name: "a" }].map((value) => ({ msgpack: pack(value) }));
+    await connection.apply(creation());
+    await connection.apply({ type: NATIVE, prior: absent, planned: present });
+    await connection.apply({ type: NATIVE, prior: present, planned: absent });
+    const waiting = connection.apply(creation("wait"));
+    await eventually(() => expect(fake.pids("ApplyResourceChange")).toHaveLength(2));
+    expect(fake.pids()).toHaveLength(1);
+
+    await connection.apply({ type: NATIVE, prior: absent, planned: present });
+    const next = connection.apply(creation());
+    await eventually(() => expect(fake.pids("connection")).toHaveLength(2));
+    expect(fake.pids("Configure")).toHaveLength(1);
+    process.kill(fake.pids()[0], "SIGUSR2");
+    await Promise.all([waiting, next]);
+    expect(fake.pids("ApplyResourceChange").at(-1)).toBe(fake.pids()[1]);
+  });
+
   test("a refused provider block fails each forwarded call, and keeps its state", async () => {
     const { run, fake } = await installed();
     const connection = await configured(await serve({}, run), REFUSED_SUBSCRIPTION);
@@ -127,6 +148,14 @@ describe("finding it", () => {
     expect(diagnostics).toMatchObject([{ summary: "azurerm 3.117.0 is locked but not installed" }]);
   });
 
+  test("the preview of 5.0 in a 4.x binary gets every type", async () => {
+    const { run, fake } = await installed();
+    const connection = (await serve({}, { ...run, env: { ...run.env, ARM_FIVEPOINTZERO_BETA: "True" } })).open();
+    expect((await connection.configure()).diagnostics[0].summary).toContain("forwarding everything");
+    await connection.validate({ type: NATIVE });
+    expect(fake.pids("ValidateResourceTypeConfig")).toHaveLength(1);
+  });
+
   test("a native type that the installed version lacks is not served", async () => {
     const run = newRun();
     await installFakeOfficial(run, { version: "4.0.0", schemas: { ...SCHEMAS, resources: {}, identities: {} } });
@@ -148,7 +177,7 @@ describe("finding it", () => {
     for (const name of readdirSync(folder)) {
       writeFileSync(
         join(folder, name),
-        readFileSync(join(folder, name), "latin1").replace("native", "NATIVE"),
+        readFileSync(join(folder, name), "latin1").replace("storage", "STORAGE"),
         "latin1",
       );
     }

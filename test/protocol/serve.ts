@@ -9,7 +9,7 @@ import { blockType, type ProviderSchemas } from "../../src/protocol/schema.ts";
 import { startProviderServer } from "../../src/provider/server.ts";
 import { onCleanup, temporaryDirectory } from "../support/cleanup.ts";
 
-export const NATIVE = "azurerm_native";
+export const NATIVE = "azurerm_storage_account";
 
 const optional = { type: "string", optional: true } as const;
 export const SCHEMAS: ProviderSchemas = {

@@ -23,17 +23,20 @@ export class OfficialChild {
   /** The Configure request that it was given, if any. */
   configuration: Uint8Array | undefined;
   running = true;
-  /** After Stop it cancels whatever it is asked. */
-  interrupted = false;
+  retired = false;
+  openEphemerals = 0;
   readonly ended: Promise<unknown>;
   readonly #version: string;
   readonly #process: OfficialProcess;
   readonly #client: Promise<GrpcClient | undefined>;
+  readonly #calls = new Set<Promise<void>>();
+  readonly #predecessors: Promise<unknown>;
   #configured: Promise<pb.Diagnostic[]> | undefined;
-  #holds = 0;
   #lastUsed = performance.now();
 
-  constructor(launch: Launch) {
+  /** It is ready only once `predecessors` are done: two processes at work would not share their locks. */
+  constructor(launch: Launch, predecessors: Promise<unknown>) {
+    this.#predecessors = predecessors;
     this.#version = launch.binary.version;
     this.#process = startProcess(launch);
     this.#client = this.#process.socket.then((socket) => socket && drainingStdio(new GrpcClient(socket)));
@@ -46,6 +49,7 @@ export class OfficialChild {
   /** Configures it, the first time. Returns the warnings that this gave and that nobody has been shown yet. */
   async ready(): Promise<pb.Diagnostic[]> {
     if (!this.configuration) return [];
+    await this.#predecessors;
     this.#configured ??= soleResponse(this.stream("Configure", this.configuration)).then((response) => {
       // These are shown on a resource, where a path into the provider block would mislead.
       const { diagnostics } = fromBinary(pb.DiagnosticsResponseSchema, response);
@@ -71,24 +75,34 @@ export class OfficialChild {
     }
   }
 
-  /** A child that is held is not reaped: it has a call in flight or an ephemeral resource open. */
-  hold(): void {
-    this.#holds++;
-  }
-
-  release(): void {
-    this.#holds = Math.max(0, this.#holds - 1);
-    this.#lastUsed = performance.now();
+  /** Counts a call as in flight, from before it is configured, until the returned function is called. */
+  beginCall(): () => void {
+    let finish = (): void => {};
+    const call = new Promise<void>((settle) => {
+      finish = settle;
+    });
+    this.#calls.add(call);
+    return () => {
+      this.#calls.delete(call);
+      this.#lastUsed = performance.now();
+      finish();
+    };
   }
 
   idleSince(time: number): boolean {
-    return this.#holds === 0 && this.#lastUsed <= time;
+    return this.#calls.size === 0 && this.openEphemerals === 0 && this.#lastUsed <= time;
   }
 
+  /** Takes it out of use, and waits for its calls in flight. */
+  async retire(): Promise<void> {
+    this.retired = true;
+    await Promise.all(this.#calls);
+  }
+
+  /** After Stop it would cancel whatever else it is asked. */
   async interrupt(): Promise<void> {
-    if (this.interrupted || !this.running) return;
-    this.interrupted = true;
-    await soleResponse(this.stream("Stop", NO_BYTES));
+    this.retired = true;
+    if (this.running) await soleResponse(this.stream("Stop", NO_BYTES));
   }
 
   kill(): void {

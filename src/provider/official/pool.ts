@@ -2,6 +2,9 @@ import type { Method } from "../../protocol/methods.ts";
 import { OfficialChild } from "./child.ts";
 import type { Launch } from "./process.ts";
 
+/** The official provider keeps their keys and ids by name, and forgets them only when it does the deleting. */
+const REMEMBERED_TYPES = new Set(["azurerm_storage_account", "azurerm_key_vault"]);
+
 export interface BlockConfiguration {
   /** The bytes of the Configure request. */
   request: Uint8Array;
@@ -17,6 +20,8 @@ export interface BlockConfiguration {
 export class OfficialPool {
   readonly #launch: Launch;
   readonly #children = new Set<OfficialChild>();
+  readonly #deletedTypes = new Set<string>();
+  #retirements: Promise<unknown> = Promise.resolve();
   #closed = false;
 
   constructor(launch: Launch) {
@@ -24,7 +29,7 @@ export class OfficialPool {
   }
 
   childFor(method: Method, configuration: BlockConfiguration | undefined): OfficialChild {
-    const usable = [...this.#children].filter((child) => child.running && !child.interrupted);
+    const usable = [...this.#children].filter((child) => child.running && !child.retired);
     // Functions do not depend on configuration.
     if (method === "CallFunction" && usable[0]) return usable[0];
     const unconfigured = usable.find((child) => !child.configuration);
@@ -38,8 +43,18 @@ export class OfficialPool {
     child.configuration = configuration.request;
     // One that has been idle since before this block was configured belongs to an earlier walk.
     // If it does not, it is started again when it is next needed.
-    for (const other of this.#children) if (other !== child && other.idleSince(configuration.at)) other.kill();
+    for (const other of this.#children) {
+      if (other !== child && other.idleSince(other.retired ? Number.POSITIVE_INFINITY : configuration.at)) other.kill();
+    }
     return child;
+  }
+
+  /** A resource that we create may be a replacement under the same name, which only a new process would notice. */
+  noteNativeChange(type: string, change: "create" | "delete"): void {
+    if (!REMEMBERED_TYPES.has(type)) return;
+    if (change === "delete") this.#deletedTypes.add(type);
+    else if (this.#deletedTypes.has(type))
+      this.#retirements = Promise.all([...this.#children].map((child) => child.retire()));
   }
 
   async close(): Promise<void> {
@@ -50,7 +65,7 @@ export class OfficialPool {
 
   #start(): OfficialChild {
     if (this.#closed) throw new Error("the provider has been closed");
-    const child = new OfficialChild(this.#launch);
+    const child = new OfficialChild(this.#launch, this.#retirements);
     this.#children.add(child);
     void child.ended.then(() => this.#children.delete(child));
     return child;

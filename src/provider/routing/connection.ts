@@ -33,11 +33,10 @@ export class Connection implements GrpcConnection {
   async *#answer(method: Method, request: Uint8Array, cancelled: AbortSignal): AsyncGenerator<Uint8Array> {
     try {
       const provider = await this.#loadProvider();
-      const response =
-        (await this.#aboutProvider(provider, method, request)) ?? (await this.#native(provider, method, request));
-      if (response) yield response;
-      else
-        yield* this.#forwarder.forward({ provider, method, request, cancelled, session: () => this.#open(provider) });
+      const own = (await this.#aboutProvider(provider, method, request)) ?? this.#native(provider, method, request);
+      const session = (): NativeSession | undefined => this.#open(provider);
+      if (own) yield await own;
+      else yield* this.#forwarder.forward({ provider, method, request, cancelled, session });
     } catch (error) {
       yield failureResponse(method, request, error);
     }
@@ -78,7 +77,8 @@ export class Connection implements GrpcConnection {
     const { name } = fromBinary(pb.NamedSchema, request, { readUnknownFields: false });
     const codec = method in RESOURCE_CALLS ? provider.nativeResource(name) : provider.nativeDataSource(name);
     const session = codec && this.#open(provider);
-    return session && call(session, codec, request);
+    const response = session && call(session, codec, request);
+    return method === "ApplyResourceChange" ? response?.finally(() => provider.noteNativeApply(request)) : response;
   }
 
   #open(provider: Provider): NativeSession | undefined {

@@ -21,7 +21,9 @@ export interface ForwardedCall {
 /** Sends one connection's calls to the official provider. */
 export class Forwarder {
   #configuration: BlockConfiguration | undefined;
-  #child: OfficialChild | undefined;
+  readonly #used = new Set<OfficialChild>();
+  /** One entry for each ephemeral resource that is open. */
+  readonly #openers: OfficialChild[] = [];
   #stopped = false;
 
   /** Only remembered: the official provider is configured when the first call needs it. */
@@ -31,7 +33,7 @@ export class Forwarder {
 
   async stop(): Promise<void> {
     this.#stopped = true;
-    await this.#child?.interrupt();
+    await Promise.all([...this.#used].map((child) => child.interrupt()));
   }
 
   /** Calls that Holdfast has a part in get a branch here; `provider.resource(type)` decodes their values. */
@@ -50,23 +52,26 @@ export class Forwarder {
   }
 
   async *#send({ provider, method, request, cancelled }: ForwardedCall): AsyncGenerator<Uint8Array> {
-    // An ephemeral resource must be closed by the process that opened it, even after Ctrl-C.
-    const opener = method === "CloseEphemeralResource" && this.#child?.running ? this.#child : undefined;
+    // An ephemeral resource is closed by the process that opened it, even after Ctrl-C.
+    const opener = method === "CloseEphemeralResource" ? this.#openers.shift() : undefined;
     if (!opener) this.#refuseIfStopped();
-    const child = opener ?? provider.official().childFor(method, this.#configuration);
-    this.#child = child;
-    child.hold();
+    const child = opener?.running ? opener : provider.official().childFor(method, this.#configuration);
+    this.#used.add(child);
+    const endCall = child.beginCall();
     try {
       let warnings = await child.ready();
       if (!opener) this.#refuseIfStopped();
       for await (const response of child.stream(method, request, cancelled)) {
-        if (method === "OpenEphemeralResource" && succeeded(response)) child.hold();
+        if (method === "OpenEphemeralResource" && succeeded(response)) {
+          this.#openers.push(child);
+          child.openEphemerals++;
+        }
         yield withDiagnostics(method, response, warnings);
         warnings = [];
       }
     } finally {
-      child.release();
-      if (opener) child.release();
+      if (opener) opener.openEphemerals--;
+      endCall();
     }
   }
 

@@ -1,7 +1,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { Diagnostic } from "../../protocol/diagnostic.ts";
-import type { Run, ServedSchemas } from "../native.ts";
+import type { Major, Run, ServedSchemas } from "../native.ts";
 import { type Cli, dataDirectory } from "../official/installation.ts";
 
 const DECLARATION = /^\s*(resource|data|ephemeral|action)\s+"?(azurerm_\w+)/gm;
@@ -12,11 +12,21 @@ export function initAdvice(cli: Cli | undefined): string {
     : "Run `init` without the CLI configuration that selects Holdfast: with it, hashicorp/azurerm is not installed.";
 }
 
-export function otherMajorNotice(version: string): Diagnostic {
+/** Why every type goes to the official provider, if it does. */
+export function standAsideNotice(
+  version: string,
+  major: Major | undefined,
+  env: NodeJS.ProcessEnv,
+): Diagnostic | undefined {
+  const isPreview = major === 4 && env.ARM_FIVEPOINTZERO_BETA?.toLowerCase() === "true";
+  if (major && !isPreview) return undefined;
+  const reason = isPreview
+    ? "ARM_FIVEPOINTZERO_BETA gives it a mix of the defaults of versions 4 and 5, which Holdfast does not imitate."
+    : "Holdfast stands in for versions 4 and 5 only.";
   return {
     severity: "warning",
     summary: `Holdfast is forwarding everything to azurerm ${version}`,
-    detail: "Holdfast stands in for versions 4 and 5 only. This run behaves as it would without Holdfast.",
+    detail: `${reason} This run behaves as it would without Holdfast.`,
   };
 }
 

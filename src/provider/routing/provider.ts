@@ -1,11 +1,14 @@
+import { fromBinary } from "@bufbuild/protobuf";
 import { type Diagnostic, DiagnosticError } from "../../protocol/diagnostic.ts";
+import * as pb from "../../protocol/generated/plugin_pb.ts";
+import { isNull } from "../../protocol/messages.ts";
 import { encodeSchemas } from "../../protocol/schema-wire.ts";
 import type { Major, NativeModule, NativeProvider, NativeSession, Run } from "../native.ts";
 import { type Cli, findInstallation, type OfficialBinary } from "../official/installation.ts";
 import type { OfficialPool } from "../official/pool.ts";
 import { officialSchema } from "../official/schema-cache.ts";
 import { Catalog } from "./catalog.ts";
-import { initAdvice, missingOfficialNotices, otherMajorNotice } from "./notices.ts";
+import { initAdvice, missingOfficialNotices, standAsideNotice } from "./notices.ts";
 import { TypeCodec } from "./type-codec.ts";
 
 export interface ProviderOptions {
@@ -19,7 +22,7 @@ export interface ProviderOptions {
 
 interface Parts {
   catalog: Catalog;
-  /** Undefined where the installed major is one that we do not know. */
+  /** Undefined where everything is forwarded. */
   major: Major | undefined;
   pool?: OfficialPool;
   notices: Diagnostic[];
@@ -40,7 +43,13 @@ export class Provider {
     if (binary) {
       const pool = options.openPool(binary);
       const catalog = new Catalog(await officialSchema(binary, run.env, pool));
-      return new Provider(options, { catalog, major, pool, notices: major ? [] : [otherMajorNotice(binary.version)] });
+      const notice = standAsideNotice(binary.version, major, run.env);
+      return new Provider(options, {
+        catalog,
+        pool,
+        major: notice ? undefined : major,
+        notices: notice ? [notice] : [],
+      });
     }
     if (!major) throw new DiagnosticError(`azurerm ${version} is locked but not installed`, initAdvice(cli));
     const catalog = new Catalog(encodeSchemas(native.ownSchemas(major)));
@@ -87,6 +96,12 @@ export class Provider {
       "This needs the official azurerm provider, which is not installed",
       `Holdfast hands it whatever Holdfast does not implement. ${initAdvice(this.#options.cli)}`,
     );
+  }
+
+  /** Tells the official provider's pool of a create or a delete that it did not see. */
+  noteNativeApply(request: Uint8Array): void {
+    const { type, prior, planned } = fromBinary(pb.ApplyRequestSchema, request);
+    if (isNull(prior) || isNull(planned)) this.#parts.pool?.noteNativeChange(type, isNull(prior) ? "create" : "delete");
   }
 
   /** Made on first use, so that its errors reach the user as they are, and not as a failure to load the schema. */

@@ -10,7 +10,7 @@ export const FAKE_SCHEMA: Schema = {
   block: {
     attributes: {
       name,
-      /** What its apply does: "crash", or "wait" until Stop. */
+      /** What its apply does: "crash", or "wait" until Stop or SIGUSR2. */
       behaviour: { type: "string", optional: true },
       /** That of the provider block. */
       subscription_id: { type: "string", computed: true },

@@ -57,7 +57,7 @@ export async function installFakeOfficial({ directory, cli, env }: Target, optio
   // Each fake has a schema entry of its own, which would pile up in a cache that outlasts the test.
   env.HOLDFAST_CACHE_DIR = temporaryDirectory();
 
-  /** "start" or the name of a method, for each of its processes so far. */
+  /** "start", "connection" or the name of a method, for each of its processes so far. */
   const events = (): { pid: number; event: string }[] =>
     existsSync(journal) ? (readFileSync(journal, "utf8").match(/.+(?=\n)/g) ?? []).map((line) => JSON.parse(line)) : [];
   const pids = (wanted = "start") => events().flatMap(({ pid, event }) => (event === wanted ? pid : []));

@@ -28,6 +28,7 @@ let subscription = null;
 let stop;
 const stopped = new Promise((resolve) => {
   stop = resolve;
+  process.on("SIGUSR2", resolve);
 });
 
 const answers = {
@@ -92,6 +93,7 @@ serveGrpc(server, async () => ({
   },
   close() {},
 }));
+server.on("session", () => note("connection"));
 note("start");
 const address = join(process.env.PLUGIN_UNIX_SOCKET_DIR ?? tmpdir(), `plugin${process.pid}`);
 server.listen(address, () => process.stdout.write(handshakeLine({ network: "unix", address })));
