@@ -47,6 +47,7 @@ export interface AzureRequest {
   /**
    * Set by a caller whose body rests on a read. The client then never sends that body twice: where it would retry
    * (busy, throttled, 5xx, no answer), it waits as long as it would have and throws a `ResendError`.
+   * `attempt` counts from zero, and bounds those retries.
    */
   restsOnRead?: { attempt: number };
   /** Called once Azure has accepted a write, before its operation is awaited. */

@@ -42,6 +42,8 @@ export class Connector {
     const method = chooseMethod(args);
     const auxiliary = auxiliaryTenants(args);
     const namespaces = namespacesToRegister(args, options.defaultRegistrations ?? "legacy");
+    const storageUsesTokens = args.flag("storage_use_azuread");
+    const correlation = correlationId(args);
     const network = networkSettings(args);
     const subscriptionId = subscriptionOf(args) || (await this.defaultSubscription(method, signal));
 
@@ -64,8 +66,8 @@ export class Connector {
     return new Client({
       cloud: { resourceManager, keyVaultSuffix, storageSuffix },
       subscriptionId,
-      storageUsesTokens: args.flag("storage_use_azuread"),
-      correlationId: correlationId(args),
+      storageUsesTokens,
+      correlationId: correlation,
       channel,
       earlyLooks: this.earlyLooks,
       registration: kept(

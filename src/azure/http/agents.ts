@@ -1,26 +1,37 @@
-import type { ClientRequest } from "node:http";
+import { type ClientRequest, Agent as HttpAgent } from "node:http";
 import { Agent, type AgentOptions } from "node:https";
-import type { Socket } from "node:net";
-import { connect, type SecureContext, type TLSSocket } from "node:tls";
+import { connect as connectPlain, type NetConnectOpts, type Socket } from "node:net";
+import { connect, type SecureContext } from "node:tls";
 import { HttpsProxyAgent } from "https-proxy-agent";
 
 const CONNECT_TIMEOUT_MS = 10_000;
 
-export const CONNECT_TIMED_OUT = "ConnectTimeout";
-export const PROXY_REFUSED = "ProxyRefused";
+/** Starts the code of a fault that came before the connection stood. Only the code gets through the HTTP client. */
+export const BEFORE_SENDING = "connect:";
 
-function coded(code: string, message: string): Error {
-  return Object.assign(new Error(message), { code });
+function markUnsent(error: NodeJS.ErrnoException): Error {
+  return Object.assign(error, { code: `${BEFORE_SENDING}${error.code ?? "Refused"}` });
 }
 
 function timedOut(): Error {
-  return coded(CONNECT_TIMED_OUT, `no connection within ${CONNECT_TIMEOUT_MS / 1000} seconds`);
+  return Object.assign(new Error(`no connection within ${CONNECT_TIMEOUT_MS / 1000} seconds`), { code: "ETIMEDOUT" });
 }
 
 /** A firewall that drops packets would otherwise hold each attempt for minutes. */
-function limitHandshake(socket: TLSSocket): TLSSocket {
+function watchHandshake(socket: Socket, ready = "secureConnect"): Socket {
   const timer = setTimeout(() => socket.destroy(timedOut()), CONNECT_TIMEOUT_MS).unref();
-  return socket.once("secureConnect", () => clearTimeout(timer)).once("close", () => clearTimeout(timer));
+  const stopWatching = (): void => {
+    clearTimeout(timer);
+    socket.off("error", markUnsent);
+  };
+  return socket.once("error", markUnsent).once(ready, stopWatching).once("close", stopWatching);
+}
+
+/** For the managed identity endpoint, which has no TLS. */
+export class PlainAgent extends HttpAgent {
+  override createConnection(options: object): Socket {
+    return watchHandshake(connectPlain(options as NetConnectOpts), "connect");
+  }
 }
 
 export class DirectAgent extends Agent {
@@ -28,8 +39,8 @@ export class DirectAgent extends Agent {
     super({ keepAlive: true, secureContext });
   }
 
-  override createConnection(options: AgentOptions): TLSSocket {
-    return limitHandshake(connect(options));
+  override createConnection(options: AgentOptions): Socket {
+    return watchHandshake(connect(options));
   }
 }
 
@@ -61,10 +72,10 @@ export class TunnelAgent extends HttpsProxyAgent<string> {
       // It applies its own TLS settings to the proxy only, not to the host behind it.
       const socket = await super.connect(request, Object.assign({ secureContext: this.secureContext }, options));
       // It would replay a refusal as the host's own answer, and a proxy's 404 must never mean that a resource is gone.
-      if (status !== 200) throw coded(PROXY_REFUSED, `the proxy answered ${status}`);
-      return limitHandshake(socket as TLSSocket);
+      if (status !== 200) throw new Error(`the proxy answered ${status}`);
+      return watchHandshake(socket);
     } catch (error) {
-      throw giveUp.signal.aborted ? timedOut() : error;
+      throw markUnsent(giveUp.signal.aborted ? timedOut() : (error as Error));
     } finally {
       clearTimeout(timer);
     }

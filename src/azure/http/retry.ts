@@ -26,7 +26,7 @@ const BUSY_CODES = [
   "StorageAccountOperationInProgress",
   "ConflictError",
 ];
-const IN_USE_CODE = /InUse|CannotBeDeleted$/i;
+const IN_USE_CODE = /InUse|CannotBeDeleted$/;
 
 export interface RetryPlan extends Pick<AzureRequest, "method" | "retryOn" | "restsOnRead" | "signal"> {
   /** Doing it twice does no harm. */

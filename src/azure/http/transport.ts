@@ -10,7 +10,7 @@ import {
 import type { Clock } from "../clock.ts";
 import { AzureError, SignInError } from "../errors.ts";
 import { readText } from "../sign-in/files.ts";
-import { CONNECT_TIMED_OUT, DirectAgent, PROXY_REFUSED, TunnelAgent } from "./agents.ts";
+import { BEFORE_SENDING, DirectAgent, PlainAgent, TunnelAgent } from "./agents.ts";
 import { type Answer, parseObject, printable } from "./answer.ts";
 import { type LogSettings, logRequest } from "./log.ts";
 import { bypassesProxy, parseProxy } from "./proxy.ts";
@@ -40,14 +40,14 @@ export const UNREACHABLE = "Unreachable";
 export const REACHED_BEFORE = "ReachedBefore";
 export const UNTRUSTED = "UntrustedCertificate";
 
-/** Resource Manager itself gives up on a request after two minutes. */
-const ANSWER_TIMEOUT_MS = 125_000;
-const CONNECT_FAULTS = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", CONNECT_TIMED_OUT, PROXY_REFUSED];
+/** Resource Manager gives a service 60 seconds to answer. */
+const ANSWER_TIMEOUT_MS = 75_000;
 const CERTIFICATE_FAULT = /CERT|UNABLE_TO_VERIFY/;
 
 /** Single requests over kept-alive connections. It retries nothing and follows no redirect. */
 export class Transport {
   private readonly client = createDefaultHttpClient();
+  private readonly plain = new PlainAgent();
   private readonly direct: Agent;
   private readonly tunnel?: TunnelAgent;
   private readonly reached = new Set<string>();
@@ -84,7 +84,7 @@ export class Transport {
         abortSignal: attempt.signal,
         allowInsecureConnection: !secure,
       });
-      if (secure) outgoing.agent = tunnel ?? this.direct;
+      outgoing.agent = secure ? (tunnel ?? this.direct) : this.plain;
       const response = await this.client.sendRequest(outgoing);
       this.reached.add(url.host);
       logRequest(this.settings.log, method, url, `${response.status} in ${this.clock.now() - sentAt} ms`);
@@ -103,7 +103,7 @@ export class Transport {
   }
 
   private unanswered(fault: NodeJS.ErrnoException, request: string, host: string, proxy?: string): AzureError {
-    const code = fault.code ?? "NoAnswer";
+    const code = fault.code?.replace(BEFORE_SENDING, "") ?? "NoAnswer";
     const route = proxy ? `${host} through the proxy ${proxy}` : host;
     const cause = printable(fault.message) || code;
     const failure = { status: 0, request };
@@ -112,7 +112,7 @@ export class Transport {
       const message = `The certificate of ${route} is not trusted: ${cause}. ${fix}`;
       return new AzureError({ ...failure, codes: [UNTRUSTED, code], message });
     }
-    if (CONNECT_FAULTS.includes(code)) {
+    if (fault.code?.startsWith(BEFORE_SENDING)) {
       const message = `Could not reach ${route}: ${cause}. Check the network, HTTPS_PROXY and NO_PROXY.`;
       const codes = [UNREACHABLE, code, ...(this.reached.has(host) ? [REACHED_BEFORE] : [])];
       return new AzureError({ ...failure, codes, message });

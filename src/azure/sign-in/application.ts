@@ -5,7 +5,7 @@ import { type AzureError, SignInError } from "../errors.ts";
 import { printable } from "../http/answer.ts";
 import type { Transport } from "../http/transport.ts";
 import { federatedToken } from "./federated.ts";
-import type { ApplicationMethod, Proof } from "./method.ts";
+import type { ApplicationMethod } from "./method.ts";
 import { askIssuer, type Grant, SIGN_IN_FAILED } from "./token-endpoint.ts";
 
 const FEDERATED_FIX = "Check that the application has a federated credential for this token's issuer and subject.";
@@ -38,8 +38,7 @@ function explain({ failure }: AzureError, { clientId, tenantId, proof }: Applica
 }
 
 async function credentialFor(
-  { tenantId, clientId }: ApplicationMethod,
-  proof: Proof,
+  { tenantId, clientId, proof }: ApplicationMethod,
   options: TokenCredentialOptions,
   transport: Transport,
   signal: AbortSignal,
@@ -55,6 +54,19 @@ async function credentialFor(
   return new identity.ClientAssertionCredential(tenantId, clientId, async () => assertion, options);
 }
 
+/**
+ * The answer to the library's OpenID discovery. Asking the cloud would cost a round trip, and could send the secret to
+ * another host than the official provider's, which firewalls are set up for.
+ */
+function endpointsOf(authority: string): { token_endpoint: string; [name: string]: string } {
+  return {
+    token_endpoint: `${authority}/oauth2/v2.0/token`,
+    authorization_endpoint: `${authority}/oauth2/v2.0/authorize`,
+    jwks_uri: `${authority}/discovery/v2.0/keys`,
+    issuer: `${authority}/v2.0`,
+  };
+}
+
 /** A new credential each time: the library's own cache would hand back a token that Azure has just refused. */
 export async function applicationToken(
   method: ApplicationMethod,
@@ -63,21 +75,19 @@ export async function applicationToken(
   transport: Transport,
   signal: AbortSignal,
 ): Promise<Grant> {
+  const endpoints = endpointsOf(`${login}/${method.tenantId}`);
   // The library rewords whatever its HTTP client throws, so the first telling is kept here.
   let failure: unknown;
   const httpClient: HttpClient = {
     async sendRequest(request) {
-      const body = typeof request.body === "string" ? request.body : undefined;
-      const outgoing = {
-        method: request.method,
-        url: new URL(request.url),
-        headers: request.headers.toJSON(),
-        body,
-        signal,
-      };
+      const headers = createHttpHeaders();
+      if (request.method === "GET") return { request, status: 200, headers, bodyAsText: JSON.stringify(endpoints) };
+      const body = String(request.body);
+      const url = new URL(endpoints.token_endpoint);
+      const outgoing = { method: request.method, url, headers: request.headers.toJSON(), body, signal };
       try {
-        const answer = await askIssuer(transport, outgoing, (error) => explain(error, method, body ?? ""));
-        return { request, status: answer.status, headers: createHttpHeaders(answer.headers), bodyAsText: answer.text };
+        const answer = await askIssuer(transport, outgoing, (error) => explain(error, method, body));
+        return { request, status: answer.status, headers, bodyAsText: answer.text };
       } catch (error) {
         failure ??= error;
         throw error;
@@ -87,7 +97,7 @@ export async function applicationToken(
   // The default pipeline would take its proxy from the process's environment, and follow redirects with the secret.
   const options = { authorityHost: login, disableInstanceDiscovery: true, httpClient, pipeline: createEmptyPipeline() };
   try {
-    const credential = await credentialFor(method, method.proof, options, transport, signal);
+    const credential = await credentialFor(method, options, transport, signal);
     const granted = await credential.getToken(`${audience}/.default`);
     if (!granted) throw new Error("the answer holds no token");
     return { token: granted.token, lifetimeMs: granted.expiresOnTimestamp - Date.now() };

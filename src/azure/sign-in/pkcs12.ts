@@ -6,6 +6,19 @@ function unusable(cause: string): SignInError {
   return new SignInError("Could not use the client certificate", cause);
 }
 
+function decrypt(archive: forge.asn1.Asn1, password: string): forge.pkcs12.Pkcs12Pfx {
+  try {
+    return forge.pkcs12.pkcs12FromAsn1(archive, false, password);
+  } catch (error) {
+    const utf8 = forge.util.encodeUtf8(password);
+    if (utf8 === password) throw error;
+    // An AES archive takes its password as UTF-8 for the contents but UTF-16 for the checksum, and the library takes
+    // only one form. So leave the checksum out: a wrong password still fails to decrypt.
+    const withoutChecksum = { ...archive, value: archive.value.slice(0, 2) };
+    return forge.pkcs12.pkcs12FromAsn1(withoutChecksum, false, utf8);
+  }
+}
+
 function open(base64: string, password: string): forge.pkcs12.Pkcs12Pfx {
   const bytes = Buffer.from(base64, "base64").toString("binary");
   let archive: forge.asn1.Asn1;
@@ -17,7 +30,7 @@ function open(base64: string, password: string): forge.pkcs12.Pkcs12Pfx {
     );
   }
   try {
-    return forge.pkcs12.pkcs12FromAsn1(archive, false, password);
+    return decrypt(archive, password);
   } catch {
     throw unusable(
       `It does not open as a PKCS#12 archive with the given password. Check ${label("client_certificate_password")}.`,

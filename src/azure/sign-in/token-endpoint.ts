@@ -19,8 +19,13 @@ export async function askIssuer(
   try {
     return await retrying(transport.clock, { method: "GET", repeatable: true, signal: request.signal }, async () => {
       const answer = await transport.send(request);
-      if (answer.status !== 200) throw errorIn(answer);
-      return answer;
+      if (answer.status === 200) return answer;
+      const { failure } = errorIn(answer);
+      // The instance metadata service answers 410 while it is being updated.
+      throw new AzureError({
+        ...failure,
+        retryAfterMs: failure.retryAfterMs ?? (answer.status === 410 ? 5000 : undefined),
+      });
     });
   } catch (error) {
     throw error instanceof AzureError ? new SignInError(SIGN_IN_FAILED, explain(error)) : error;

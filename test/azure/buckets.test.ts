@@ -1,0 +1,63 @@
+import { describe, expect, it } from "vitest";
+import { Bucket } from "../../src/azure/http/buckets.ts";
+import { fakeClock, NSG, refuse, signedIn } from "./mock-azure.ts";
+
+const REMAINING = "x-ms-ratelimit-remaining-subscription-writes";
+
+/** Ten workers write through our bucket to one that behaves as Azure documents. Returns how long it took. */
+async function write(count, { tokens, size = 200, reports = true }) {
+  const clock = fakeClock();
+  const { signal } = new AbortController();
+  const bucket = new Bucket("writes", clock);
+  let countedAt = clock.now();
+  let refused = 0;
+  async function azure() {
+    await new Promise(setImmediate);
+    tokens = Math.min(size, tokens + (clock.now() - countedAt) / 100);
+    countedAt = clock.now();
+    if (tokens < 1) refused++;
+    else tokens--;
+    const headers = reports ? { [REMAINING]: String(Math.floor(tokens)) } : {};
+    await new Promise(setImmediate);
+    return { status: 200, headers };
+  }
+  await Promise.all(
+    Array.from({ length: 10 }, async () => {
+      for (let sent = 0; sent < count / 10; sent++) await bucket.pace(signal, azure);
+    }),
+  );
+  expect(refused).toBe(0);
+  return clock.elapsed();
+}
+
+describe("pacing", () => {
+  it("does not slow a small estate", async () => {
+    expect(await write(180, { tokens: 200 })).toBe(0);
+  });
+
+  it.each([true, false])("keeps a large estate to the refill rate (counts reported: %s)", async (reports) => {
+    expect(await write(1000, { tokens: 200, reports })).toBeLessThan(82_000);
+  });
+
+  it("starts from what an earlier run left", async () => {
+    expect(await write(200, { tokens: 20 })).toBeLessThan(20_000);
+  });
+
+  it("goes as fast as Azure says that it may", async () => {
+    expect(await write(1000, { tokens: 1199, size: 1199 })).toBe(0);
+  });
+
+  it("holds back the subscription's other writes after a throttle, through any client, but not its reads", async () => {
+    const { mock, send, options } = await signedIn();
+    mock.script(refuse(429, "SubscriptionRequestsThrottled", { "retry-after": "20" }), { body: {} });
+    const { sleep } = mock.clock;
+    mock.clock.sleep = () => Promise.reject(new Error("stopped"));
+    await expect(send("PUT")).rejects.toThrow("stopped");
+    mock.clock.sleep = sleep;
+
+    const other = await mock.connect();
+    await other.get(NSG, options);
+    await other.send({ method: "PATCH", path: NSG, ...options });
+    expect(mock.requests.map(({ at }) => at - mock.requests[0].at)).toEqual([0, 0, 20_000]);
+  });
+});
