@@ -35,7 +35,7 @@ export class CacheEntry {
   }
 }
 
-function cacheDirectory(env: NodeJS.ProcessEnv): string {
+export function cacheDirectory(env: NodeJS.ProcessEnv): string {
   if (env.HOLDFAST_CACHE_DIR) return resolve(env.HOLDFAST_CACHE_DIR);
   const usual = process.platform === "darwin" ? "Library/Caches" : ".cache";
   return join(env.XDG_CACHE_HOME || env.LOCALAPPDATA || join(homedir(), usual), "holdfast");
