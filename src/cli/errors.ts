@@ -1,3 +1,5 @@
+import { statSync } from "node:fs";
+
 /** A failure whose message names the cause and the fix. It is printed as it is, with no stack trace. */
 export class CommandError extends Error {
   readonly exitCode: number;
@@ -6,6 +8,11 @@ export class CommandError extends Error {
     super(message);
     this.exitCode = exitCode;
   }
+}
+
+export function requireDirectory(directory: string): void {
+  if (statSync(directory, { throwIfNoEntry: false })?.isDirectory()) return;
+  throw new CommandError(`There is no directory ${directory}. Check the path that you gave.`);
 }
 
 /** Our own words go to stderr: stdout is Terraform's, and may be parsed. */

@@ -1,0 +1,5 @@
+#!/usr/bin/env node
+import { runMain } from "../errors.ts";
+import { runTerraform } from "../terraform/run.ts";
+
+await runMain(() => runTerraform("terraform", process.argv.slice(2)));

@@ -1,0 +1,47 @@
+import { isDeepStrictEqual } from "node:util";
+import type { ResourceChange } from "../terraform/plan.ts";
+import { type Intent, intentOf } from "./intent.ts";
+
+/** The output of `holdfast compare --json`, as docs/commands.md describes it. */
+export interface Comparison {
+  version: 1;
+  resources: number;
+  types: { type: string; native: boolean; resources: number }[];
+  differences: { address: string; type: string; official: Intent; holdfast: Intent }[];
+}
+
+export function comparePlans(
+  official: ResourceChange[],
+  holdfast: ResourceChange[],
+  isNative: (type: string) => boolean,
+): Comparison {
+  const [theirs, ours] = [byAddress(official), byAddress(holdfast)];
+  const all = [...new Map([...theirs, ...ours])].sort(([a], [b]) => a.localeCompare(b, "en"));
+
+  const counts = new Map<string, number>();
+  for (const [, { type, provider_name }] of all) {
+    if (provider_name.endsWith("/hashicorp/azurerm")) counts.set(type, (counts.get(type) ?? 0) + 1);
+  }
+  return {
+    version: 1,
+    resources: all.length,
+    types: [...counts].sort().map(([type, resources]) => ({ type, native: isNative(type), resources })),
+    differences: all.flatMap(([address, { type }]) => {
+      const [left, right] = [intentOf(theirs.get(address)), intentOf(ours.get(address))];
+      if (isDeepStrictEqual(left, right)) return [];
+      return { address, type, official: withoutValues(left), holdfast: withoutValues(right) };
+    }),
+  };
+}
+
+function byAddress(changes: ResourceChange[]): Map<string, ResourceChange> {
+  return new Map(
+    changes
+      .filter(({ mode }) => mode === "managed")
+      .map((change) => [change.address + (change.deposed ? ` (deposed ${change.deposed})` : ""), change]),
+  );
+}
+
+function withoutValues(intent: Intent): Intent {
+  return { ...intent, edits: intent.edits.map(({ path, kind }) => ({ path, kind })) };
+}

@@ -1,0 +1,9 @@
+import { disk } from "./stories/disk.ts";
+import { nsg } from "./stories/nsg.ts";
+import type { Story } from "./story.ts";
+
+// biome-ignore format: one story a line, in the order that they are told
+export const stories: readonly Story[] = [
+  disk,
+  nsg,
+];

@@ -1,0 +1,22 @@
+import { Command } from "commander";
+import { VERSION } from "../version.ts";
+import { addCompare } from "./commands/compare.ts";
+import { addDemo } from "./commands/demo.ts";
+import { addSandbox } from "./commands/sandbox.ts";
+import { inAzure } from "./commands/surroundings.ts";
+import { addTerraform } from "./commands/terraform.ts";
+
+/** Every command. An action sets `process.exitCode`, and loads what is heavy with `import()`. */
+export async function runProgram(): Promise<number> {
+  const program = new Command("holdfast")
+    .description("A Terraform provider for Azure that stands in for hashicorp/azurerm and writes only what is its own.")
+    .version(VERSION)
+    .enablePositionalOptions()
+    .showHelpAfterError("Add --help to see the commands and options.");
+  addTerraform(program, inAzure);
+  addCompare(program, inAzure);
+  addSandbox(program);
+  addDemo(program);
+  await program.parseAsync();
+  return Number(process.exitCode ?? 0);
+}

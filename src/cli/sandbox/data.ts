@@ -1,0 +1,28 @@
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { resetDataFile } from "../../sandbox/server/data-file.ts";
+import { requireDirectory } from "../errors.ts";
+import { initialisedBackend } from "../terraform/backend.ts";
+import { isSandboxState } from "./lineage.ts";
+import { withBackups, workspaceStates } from "./states.ts";
+
+function dataFileOf(directory: string): string {
+  requireDirectory(directory);
+  return join(directory, ".holdfast", "sandbox.json");
+}
+
+/** Each root module has a sandbox of its own, in a folder that Git ignores. */
+export function prepareDataFile(directory: string): string {
+  const file = dataFileOf(directory);
+  if (mkdirSync(dirname(file), { recursive: true })) writeFileSync(join(dirname(file), ".gitignore"), "*\n");
+  return file;
+}
+
+/** Removes the sandbox's resources and the states that it wrote, and no other state. Returns the files removed. */
+export function resetSandbox(directory: string, env: NodeJS.ProcessEnv): string[] {
+  const dataFile = dataFileOf(directory);
+  const data = resetDataFile(dataFile) ? [dataFile] : [];
+  const states = withBackups(workspaceStates(initialisedBackend(directory, env))).filter(isSandboxState);
+  for (const file of states) rmSync(file);
+  return [...data, ...states];
+}

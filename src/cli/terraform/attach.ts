@@ -1,0 +1,40 @@
+import { startProviderServer } from "../../provider/server.ts";
+import { CommandError } from "../errors.ts";
+import { type Invocation, isDestroying, readArguments } from "./invocation.ts";
+import { statePuller } from "./pull-state.ts";
+
+/** Serves the provider for as long as `use` takes, which gets the invocation with the provider attached. */
+export async function withProvider<T>(invocation: Invocation, use: (attached: Invocation) => Promise<T>): Promise<T> {
+  const { cli, env } = invocation;
+  const parsed = readArguments(invocation);
+  const others = otherAttachments(env);
+  const pullState = statePuller(parsed, env, () => attached);
+  const run = { directory: parsed.directory, env, destroying: isDestroying(parsed), pullState };
+  const server = await startProviderServer({ run, cli, loadNative: () => import("../../provider/native-provider.ts") });
+  const attached: Invocation = attach(invocation, { ...others, ...JSON.parse(server.reattach) });
+  try {
+    return await use(attached);
+  } finally {
+    await server.close();
+  }
+}
+
+/** The invocation with azurerm left to the official provider, even when we were started by a wrapped Terraform. */
+export function withoutProvider(invocation: Invocation): Invocation {
+  return attach(invocation, otherAttachments(invocation.env));
+}
+
+function attach(invocation: Invocation, providers: object): Invocation {
+  const value = Object.keys(providers).length > 0 ? JSON.stringify(providers) : undefined;
+  return { ...invocation, env: { ...invocation.env, TF_REATTACH_PROVIDERS: value } };
+}
+
+/** Providers that the user attached, as under a debugger. */
+function otherAttachments(env: NodeJS.ProcessEnv): object {
+  try {
+    const entries = Object.entries(JSON.parse(env.TF_REATTACH_PROVIDERS || "{}"));
+    return Object.fromEntries(entries.filter(([source]) => !/(^|(^|\/)hashicorp\/)azurerm$/i.test(source)));
+  } catch {
+    throw new CommandError("TF_REATTACH_PROVIDERS is set, but is not a JSON object. Correct it, or unset it.");
+  }
+}

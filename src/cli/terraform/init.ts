@@ -1,0 +1,79 @@
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
+import { stripVTControlCharacters } from "node:util";
+import { notify } from "../errors.ts";
+import { withoutProvider, withProvider } from "./attach.ts";
+import { type Invocation, isSwitchedOn, readArguments } from "./invocation.ts";
+import { start } from "./process.ts";
+
+/** How both CLIs say that they found no source for azurerm. A wrong version or checksum is not among these. */
+const UNOBTAINABLE =
+  /provider \S*hashicorp\/azurerm:? (could not connect to|could not query provider registry|provider \S+ was not found in any of the search locations)/;
+
+interface Attempt {
+  exitCode: number;
+  /** The lines of stdout that the user has seen. */
+  shown: string[];
+  /** Errors, which wait until we know that there is no second attempt. */
+  held: { stdout: string; stderr: string };
+}
+
+/**
+ * Runs `init` without us, so that the official provider is installed and locked as usual. When it cannot be had,
+ * runs it again with us in its place. The user sees one run: no error from the first, and no line twice.
+ */
+export async function init(invocation: Invocation): Promise<number> {
+  const first = await attempt(withoutProvider(invocation), []);
+  const retry = first.exitCode === 1 && UNOBTAINABLE.test(plainWords(first.held.stdout + first.held.stderr));
+  const last = retry ? await withProvider(invocation, (attached) => attempt(attached, first.shown)) : first;
+  process.stdout.write(last.held.stdout);
+  process.stderr.write(last.held.stderr);
+  if (retry && last.exitCode === 0) {
+    notify(
+      "the official azurerm provider could not be fetched, so only Holdfast's own types are available. " +
+        `For the others, run \`holdfast ${invocation.cli} init\` when a registry or mirror is in reach.`,
+    );
+  }
+  return last.exitCode;
+}
+
+async function attempt(invocation: Invocation, seen: string[]): Promise<Attempt> {
+  const { child, exited } = start(invocation, ["inherit", "pipe", "pipe"]);
+  if (!child.stdout || !child.stderr) throw new Error("init has no pipes");
+  const json = isSwitchedOn(readArguments(invocation), "json");
+  const unrepeated = [...seen];
+  const shown: string[] = [];
+  let heldLines = "";
+  // The first attempt's text goes out as it comes, since a prompt ends in no line break.
+  const live = !json && seen.length === 0;
+  if (live) child.stdout.on("data", (chunk) => process.stdout.write(chunk));
+
+  const lines = createInterface({ input: child.stdout }).on("line", (line) => {
+    const message = json ? readMessage(line) : { identity: stripVTControlCharacters(line), isError: false };
+    if (message.isError) {
+      heldLines += `${line}\n`;
+    } else if (unrepeated.includes(message.identity)) {
+      unrepeated.splice(unrepeated.indexOf(message.identity), 1);
+    } else {
+      shown.push(message.identity);
+      if (!live) process.stdout.write(`${line}\n`);
+    }
+  });
+  const [exitCode, stderr] = await Promise.all([exited, text(child.stderr), once(lines, "close")]);
+  return { exitCode, shown, held: { stdout: heldLines, stderr } };
+}
+
+function readMessage(line: string): { identity: string; isError: boolean } {
+  try {
+    const message = JSON.parse(line);
+    return { identity: message["@message"], isError: message["@level"] === "error" };
+  } catch {
+    return { identity: line, isError: false };
+  }
+}
+
+/** Diagnostics are coloured, boxed and wrapped. */
+function plainWords(output: string): string {
+  return stripVTControlCharacters(output).replace(/(\s|│|\\n)+/g, " ");
+}

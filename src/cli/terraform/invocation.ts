@@ -1,0 +1,89 @@
+import { resolve } from "node:path";
+import { split } from "shlex";
+import { CommandError } from "../errors.ts";
+import type { Cli } from "../executable.ts";
+
+/** One run of Terraform or OpenTofu. */
+export interface Invocation {
+  cli: Cli;
+  executable: string;
+  args: string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+}
+
+/** The arguments as Terraform will understand them, `TF_CLI_ARGS*` included. We only read them, never rewrite them. */
+export interface Arguments {
+  /** `plan`, `state pull` and so on; empty when there is none. */
+  command: string;
+  /** The root module. */
+  directory: string;
+  /** In their order, without dashes. A switch has the value "true". */
+  flags: { name: string; value: string }[];
+  operands: string[];
+}
+
+const COMMAND_GROUPS = new Set(["state", "workspace", "providers", "metadata", "env"]);
+
+/** Flags whose value may be the next argument. */
+const TAKES_VALUE = new Set(
+  `backend-config backup exclude filter from-module generate-config-out lock-timeout lockfile out parallelism
+  plugin-dir replace state state-out target test-directory var var-file`.split(/\s+/),
+);
+
+export function readArguments({ args, cwd, env }: Pick<Invocation, "args" | "cwd" | "env">): Arguments {
+  const found = args.findIndex((arg) => !arg.startsWith("-"));
+  const start = found < 0 ? args.length : found;
+  const chdir = args.slice(0, start).find((arg) => arg.startsWith("-chdir="));
+  const grouped = COMMAND_GROUPS.has(args[start] ?? "") && /^[a-z]/.test(args[start + 1] ?? "");
+  const end = start + (grouped ? 2 : 1);
+  const command = args.slice(start, end).join(" ");
+
+  const rest = [
+    ...splitVariable(`TF_CLI_ARGS_${command.replace(/[ -]/g, "_")}`, env),
+    ...splitVariable("TF_CLI_ARGS", env),
+    ...args.slice(end),
+  ];
+  const flags: Arguments["flags"] = [];
+  const operands: string[] = [];
+  for (let arg = rest.shift(); arg !== undefined; arg = rest.shift()) {
+    const [, name, value] = /^--?([^=]+)(?:=(.*))?$/s.exec(arg) ?? [];
+    if (name === undefined) operands.push(arg);
+    else flags.push({ name, value: value ?? (TAKES_VALUE.has(name) ? (rest.shift() ?? "") : "true") });
+  }
+  return { command, directory: resolve(cwd, chdir?.slice("-chdir=".length) ?? "."), flags, operands };
+}
+
+function splitVariable(name: string, env: NodeJS.ProcessEnv): string[] {
+  try {
+    return split(env[name] ?? "");
+  } catch {
+    throw new CommandError(`${name} has a quote or an escape that is not closed. Correct it, or unset it.`);
+  }
+}
+
+/** As in Go, the last value of a flag wins. */
+export function flagValue({ flags }: Arguments, name: string): string | undefined {
+  return flags.findLast((flag) => flag.name === name)?.value;
+}
+
+export function isSwitchedOn(parsed: Arguments, name: string): boolean {
+  return /^(1|t|true)$/i.test(flagValue(parsed, name) ?? "");
+}
+
+export function isDestroying(parsed: Arguments): boolean {
+  return parsed.command === "destroy" || isSwitchedOn(parsed, "destroy");
+}
+
+/** Another command on the same root module. The user's `TF_CLI_ARGS*` were not meant for it. */
+export function sideCommand(invocation: Invocation, args: string[]): Invocation {
+  const env = Object.fromEntries(Object.entries(invocation.env).filter(([name]) => !name.startsWith("TF_CLI_ARGS")));
+  const parsed = readArguments(invocation);
+  // OpenTofu evaluates variables in backends, module sources and state encryption, whatever the command.
+  const variables = parsed.flags
+    .filter(({ name }) => invocation.cli === "tofu" && (name === "var" || name === "var-file"))
+    .map(({ name, value }) => `-${name}=${value}`);
+  const firstFlag = args.findIndex((arg) => arg.startsWith("-"));
+  const withVariables = args.toSpliced(firstFlag < 0 ? args.length : firstFlag, 0, ...variables);
+  return { ...invocation, env, args: [`-chdir=${parsed.directory}`, ...withVariables] };
+}

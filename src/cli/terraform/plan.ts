@@ -1,0 +1,75 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { CommandError } from "../errors.ts";
+import { inert } from "../text.ts";
+import { type Invocation, sideCommand } from "./invocation.ts";
+import { capture } from "./process.ts";
+
+/** The parts of `show -json` that we read. Values may be secrets: the `_sensitive` trees say which. */
+export interface ResourceChange {
+  address: string;
+  mode: "managed" | "data";
+  type: string;
+  provider_name: string;
+  deposed?: string;
+  change: {
+    actions: string[];
+    before: unknown;
+    after: unknown;
+    after_unknown?: unknown;
+    before_sensitive?: unknown;
+    after_sensitive?: unknown;
+    replace_paths?: (string | number)[][];
+  };
+}
+
+export interface ReportedDiagnostic {
+  severity: "error" | "warning";
+  summary: string;
+  detail: string;
+  address?: string;
+}
+
+export interface Plan {
+  changes: ResourceChange[];
+  warnings: ReportedDiagnostic[];
+}
+
+/** One line of a command's `-json` output. */
+export interface Event {
+  type: string;
+  "@message": string;
+  diagnostic?: ReportedDiagnostic;
+}
+
+/** Runs a command with `-json`. If it fails, the error has the CLI's own words. */
+export async function runForEvents(invocation: Invocation, failure: string): Promise<Event[]> {
+  const { exitCode, stdout, stderr } = await capture({ ...invocation, args: [...invocation.args, "-json"] });
+  const events: Event[] = stdout.split("\n").flatMap((line) => (line.startsWith("{") ? JSON.parse(line) : []));
+  // With -detailed-exitcode, 2 is a plan that has changes.
+  if (exitCode === 0 || exitCode === 2) return events;
+  const errors = events
+    .flatMap(({ diagnostic }) => diagnostic ?? [])
+    .filter(({ severity }) => severity === "error")
+    .map(({ summary, address, detail }) => `${summary}${address ? ` (${address})` : ""}\n${detail}`.trim());
+  const words = errors.length > 0 ? errors.join("\n\n").split("\n").map(inert).join("\n") : stderr.trim();
+  throw new CommandError(`${failure}:\n\n${words}`);
+}
+
+/** Runs an invocation of `plan` that leaves nothing behind, not even a lock on the state, and reads the plan. */
+export async function readOnlyPlan(invocation: Invocation, failure: string): Promise<Plan> {
+  // A saved plan holds secrets; only we can enter this folder.
+  const folder = await mkdtemp(join(tmpdir(), "holdfast-plan-"));
+  try {
+    const file = join(folder, "plan");
+    const args = [...invocation.args, "-input=false", "-lock=false", `-out=${file}`];
+    const events = await runForEvents({ ...invocation, args }, failure);
+    const warnings = events.flatMap(({ diagnostic }) => diagnostic ?? []);
+    const shown = await capture(sideCommand(invocation, ["show", "-json", file]));
+    if (shown.exitCode !== 0) throw new CommandError(`${failure}:\n\n${shown.stderr.trim()}`);
+    return { changes: JSON.parse(shown.stdout).resource_changes ?? [], warnings };
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}

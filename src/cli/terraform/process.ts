@@ -1,0 +1,44 @@
+import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
+import { constants } from "node:os";
+import { text } from "node:stream/consumers";
+import { CommandError } from "../errors.ts";
+import { executableVariable } from "../executable.ts";
+import type { Invocation } from "./invocation.ts";
+import { relaySignals } from "./signals.ts";
+
+export interface Captured {
+  exitCode: number;
+  stdout: string;
+  stderr: string;
+}
+
+export function start(
+  { cli, executable, args, cwd, env }: Invocation,
+  stdio: StdioOptions,
+): { child: ChildProcess; exited: Promise<number> } {
+  const child = spawn(executable, args, { cwd, env, stdio });
+  const endRelay = relaySignals(child);
+  const exited = new Promise<number>((resolve, reject) => {
+    child.on("close", (code, signal) => resolve(signal ? 128 + constants.signals[signal] : (code ?? 1)));
+    child.on("error", ({ code, message }: NodeJS.ErrnoException) => {
+      const fix = `Reinstall ${cli}, or set ${executableVariable(cli)} to the path of one that works.`;
+      reject(new CommandError(`Cannot start ${executable} (${code ?? message}). ${fix}`, 127));
+    });
+  });
+  return { child, exited: exited.finally(endRelay) };
+}
+
+/** Runs the CLI on our own terminal, and returns its exit code. */
+export function passThrough(invocation: Invocation): Promise<number> {
+  return start(invocation, "inherit").exited;
+}
+
+export async function capture(invocation: Invocation): Promise<Captured> {
+  const { child, exited } = start(invocation, ["ignore", "pipe", "pipe"]);
+  const [exitCode, stdout, stderr] = await Promise.all([
+    exited,
+    child.stdout ? text(child.stdout) : "",
+    child.stderr ? text(child.stderr) : "",
+  ]);
+  return { exitCode, stdout, stderr };
+}

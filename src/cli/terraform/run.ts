@@ -1,0 +1,58 @@
+import { CommandError } from "../errors.ts";
+import { type Cli, executableVariable, findCli } from "../executable.ts";
+import { isSandboxState } from "../sandbox/lineage.ts";
+import { withProvider } from "./attach.ts";
+import { localStateFile } from "./backend.ts";
+import { type Arguments, type Invocation, readArguments } from "./invocation.ts";
+import { passThrough } from "./process.ts";
+
+/** Commands that use neither the provider nor state, or that are about the official package. */
+const UNATTACHED = new Set(["", "fmt", "get", "login", "logout", "providers lock", "providers mirror", "version"]);
+
+/** Commands that can change nothing in Azure, and carry no state anywhere. */
+const HARMLESS =
+  /^(validate|output|show|graph|modules|providers.*|state (list|show|pull)|workspace (list|select|show))$/;
+
+/** Provisioners may start Terraform again, but not this deep. */
+const MAX_DEPTH = 8;
+
+export function invocationOf(cli: Cli, args: string[]): Invocation {
+  const depth = Number(process.env.HOLDFAST_DEPTH ?? 0) + 1;
+  if (depth > MAX_DEPTH) {
+    throw new CommandError(`${cli} on PATH starts Holdfast again. Set ${executableVariable(cli)} to the real one.`);
+  }
+  const env = { ...process.env, HOLDFAST_DEPTH: String(depth) };
+  return { cli, executable: findCli(cli, env), args, cwd: process.cwd(), env };
+}
+
+export function usesState({ command, flags }: Arguments): boolean {
+  return !UNATTACHED.has(command) && !flags.some(({ name }) => name === "help" || name === "h");
+}
+
+/** Runs the CLI on our terminal with the provider attached, and returns its exit code. */
+export async function runAttached(invocation: Invocation): Promise<number> {
+  const parsed = readArguments(invocation);
+  if (!usesState(parsed)) return passThrough(invocation);
+  if (parsed.command === "init") return (await import("./init.ts")).init(invocation);
+  return withProvider(invocation, passThrough);
+}
+
+/** `holdfast terraform ARGS` and `holdfast tofu ARGS`. */
+export async function runTerraform(cli: Cli, args: string[]): Promise<number> {
+  const invocation = invocationOf(cli, args);
+  await refuseSandboxState(invocation);
+  return runAttached(invocation);
+}
+
+export async function refuseSandboxState(invocation: Invocation): Promise<void> {
+  const parsed = readArguments(invocation);
+  if (!usesState(parsed) || HARMLESS.test(parsed.command)) return;
+  if (parsed.command === "init") return (await import("../sandbox/guards.ts")).refuseMigration(parsed, invocation.env);
+  const file = localStateFile(parsed, invocation.env);
+  if (file && isSandboxState(file)) {
+    throw new CommandError(
+      `${file} was written in the sandbox, so it does not describe real Azure. ` +
+        `Go on there with \`holdfast sandbox ${invocation.cli}\`, or discard it with \`holdfast sandbox reset\`.`,
+    );
+  }
+}

@@ -1,0 +1,51 @@
+import { expect, test } from "vitest";
+import { flagValue, isDestroying, readArguments, sideCommand } from "../../src/cli/terraform/invocation.ts";
+
+const read = (line: string, env = {}) => readArguments({ args: line.split(" "), cwd: "/work", env });
+
+test("finds the command, the root module and the operands", () => {
+  expect(read("-chdir=envs/prod apply -var a=b -auto-approve saved.tfplan")).toMatchObject({
+    command: "apply",
+    directory: "/work/envs/prod",
+    operands: ["saved.tfplan"],
+  });
+  expect(read("state mv -state=a.tfstate x y")).toMatchObject({ command: "state mv", operands: ["x", "y"] });
+  expect(read("providers -test-directory tests").command).toBe("providers");
+  expect(read("-version").command).toBe("");
+});
+
+test.for(["plan -state=b", "plan -state b", "plan --state=b", "plan -state=a -state=b"])(
+  "reads -state in %s",
+  (line) => {
+    expect(flagValue(read(line, { TF_CLI_ARGS_plan: "-state=c" }), "state")).toBe("b");
+  },
+);
+
+test.for([
+  ["destroy", {}, true],
+  ["plan -destroy", {}, true],
+  ["apply --destroy=true", {}, true],
+  ["plan", { TF_CLI_ARGS: "-no-color '-destroy'" }, true],
+  ["plan", { TF_CLI_ARGS_plan: "-destroy" }, true],
+  ["plan -destroy=false", { TF_CLI_ARGS_plan: "-destroy" }, false],
+  ["apply", { TF_CLI_ARGS_plan: "-destroy" }, false],
+  ["plan", { TF_CLI_ARGS: '-var "note=do not -destroy"' }, false],
+  ["plan -out destroy", {}, false],
+] as const)("%s with %o destroys: %s", ([line, env, destroying]) => {
+  expect(isDestroying(read(line, env))).toBe(destroying);
+});
+
+test("names a variable that cannot be split", () => {
+  expect(() => read("plan", { TF_CLI_ARGS_plan: '-var "a=b' })).toThrow(/TF_CLI_ARGS_plan has a quote/);
+});
+
+test("a side command keeps the directory and, for OpenTofu, the variables in their order", () => {
+  const args = ["-chdir=a", "plan", "-var", "x=1", "-var-file=f", "-target=t"];
+  const invocation = { executable: "", args, cwd: "/work", env: { TF_CLI_ARGS: "-input=false", TF_WORKSPACE: "w" } };
+  expect(sideCommand({ ...invocation, cli: "terraform" }, ["state", "pull"])).toMatchObject({
+    args: ["-chdir=/work/a", "state", "pull"],
+  });
+  const { env, args: tofu } = sideCommand({ ...invocation, cli: "tofu" }, ["show", "-json", "plan"]);
+  expect(tofu).toEqual(["-chdir=/work/a", "show", "-var=x=1", "-var-file=f", "-json", "plan"]);
+  expect(env).toEqual({ TF_WORKSPACE: "w" });
+});
