@@ -9,6 +9,8 @@ import { Cloud, DEFAULT_SETTINGS, type Settings } from "./core/cloud.ts";
 import type { Resource } from "./core/family.ts";
 import { type Doc, pick, withoutNulls } from "./core/json.ts";
 import { actors, families } from "./families.ts";
+import { checkFaults, FaultInjector, type FaultOptions, type InjectedFault } from "./faults/injector.ts";
+import { throttle } from "./faults/throttle.ts";
 import { createAuthority } from "./server/authority.ts";
 import { control } from "./server/control.ts";
 import { type DataFile, openDataFile } from "./server/data-file.ts";
@@ -22,6 +24,7 @@ export interface SandboxOptions extends Partial<Settings> {
   dataFile?: string;
   /** The proxy's port. The default is any free one. */
   port?: number;
+  faults?: FaultOptions;
 }
 
 export interface Sandbox {
@@ -38,6 +41,12 @@ export interface Sandbox {
   subscriptionIds: string[];
   /** Changes take effect at once. */
   settings: Settings;
+  /** The model itself, for tests that must plant or inspect what no request can. */
+  cloud: Cloud;
+  /** Starts, changes or (with no argument) stops fault injection. */
+  setFaults(faults?: FaultOptions): void;
+  /** The faults so far, oldest first. */
+  injected: InjectedFault[];
   /** What came through the proxy, oldest first. Set `length = 0` to start afresh. */
   requests: LoggedRequest[];
   /** A resource or an embedded child, as a GET would show it. */
@@ -64,6 +73,7 @@ export interface Sandbox {
 /** Starts a local Azure behind a loopback proxy. */
 export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
   const settings = { ...DEFAULT_SETTINGS, ...withoutNulls(pick(options, Object.keys(DEFAULT_SETTINGS))) };
+  if (options.faults) checkFaults(options.faults);
   const authority = await createAuthority();
   // The lock names the port, so the proxy starts first. No request is served before this function returns.
   const proxy = await startProxy({
@@ -81,7 +91,9 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
   }
   const cloud = new Cloud(families, settings, file?.data);
   cloud.operations.finishAll();
-  const door = new FrontDoor(cloud);
+  const injector = new FaultInjector(cloud);
+  injector.configure(options.faults);
+  const door = new FrontDoor(cloud, [injector.intercept, throttle(cloud.settings)]);
   const folder = mkdtempSync(join(tmpdir(), "holdfast-sandbox-"));
   const caFile = join(folder, "ca.pem");
   writeFileSync(caFile, authority.pem);
@@ -122,6 +134,9 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     subscriptionId: SUBSCRIPTION_ID,
     subscriptionIds: SUBSCRIPTIONS.map(({ id }) => id),
     settings,
+    cloud,
+    setFaults: (faults) => injector.configure(faults),
+    injected: injector.injected,
     requests: door.requests,
     get: (id) => step(() => cloud.get(id)),
     ids: () => step(() => cloud.store.all().map(({ id }) => id)),

@@ -23,6 +23,10 @@ export interface Settings {
   pageSize: number;
   /** How long a new access token lasts. */
   tokenSeconds: number;
+  /** Whether ARM's token buckets can run empty. */
+  throttle: boolean;
+  /** Whether a busy resource may refuse a write. Otherwise the running operation finishes and the write goes ahead. */
+  refuseWhenBusy: boolean;
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -31,6 +35,8 @@ export const DEFAULT_SETTINGS: Settings = {
   latencyMs: 0,
   pageSize: 1000,
   tokenSeconds: 3599,
+  throttle: false,
+  refuseWhenBusy: true,
 };
 
 export interface CloudData extends StoreData {

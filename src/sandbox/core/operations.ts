@@ -176,12 +176,18 @@ export const operationRoutes: Route[] = [
   {
     method: "GET",
     path: `${BASE}/operationResults/{id}`,
-    handle({ cloud, call }, { id }): Reply {
+    handle({ cloud, call }, { id, namespace }): Reply {
       const { status, error, kind, resourceId } = operationFor(cloud, id);
-      if (status === "InProgress") {
-        return { status: 202, headers: { location: urlFor(call, call.path, call.query), ...cloud.retryAfter() } };
-      }
+      const location = urlFor(call, call.path, call.query);
+      // Network repeats both polling headers, even once it is done.
+      const isNetwork = namespace === "Microsoft.Network";
+      const repeated = isNetwork && {
+        location,
+        "azure-asyncoperation": location.replace("/operationResults/", "/operations/"),
+      };
+      if (status === "InProgress") return { status: 202, headers: { ...repeated, ...cloud.retryAfter() } };
       if (error) return { status: status === "Canceled" ? 409 : 400, body: { error } };
+      if (repeated && kind === "delete") return { status: 204, headers: repeated };
       return ok(["create", "update", "patch"].includes(kind) ? cloud.get(resourceId) : undefined);
     },
   },

@@ -75,8 +75,8 @@ export function admit(target: Target, context: Context): void {
   const { type, id } = target;
   for (const running of cloud.operations.running(id)) {
     const verdict = type.whenBusy?.(running, { ...context, child: childOf(target) }) ?? "accept";
-    if (verdict instanceof ArmError) throw verdict;
-    if (verdict !== "accept") continue;
+    if (verdict instanceof ArmError && cloud.settings.refuseWhenBusy) throw verdict;
+    if (verdict === "supersede") continue;
     if (running.kind === "delete" && !running.child && call.method !== "DELETE") {
       throw new ArmError(409, "Conflict", `${id} is being deleted.`);
     }

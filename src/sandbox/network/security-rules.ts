@@ -78,8 +78,8 @@ function endpoint(sent: Doc, side: "source" | "destination", id: string): Doc {
   const badPort = port && port !== "*" ? [port].find(isBadPortRange) : ports.find(isBadPortRange);
   if (badPort !== undefined)
     throw networkError("SecurityRuleInvalidPortRange", `${id} has the invalid port range '${badPort}'.`);
-  // `*` and service tags are allowed only in the singular field.
-  const isTag = /^(\*|[a-z][a-z\d.]*)$/i.test(prefix ?? "");
+  // `*` and service tags are allowed only in the singular field. Azure takes a bare number there too.
+  const isTag = /^(\*|\d+|[a-z][a-z\d.]*)$/i.test(prefix ?? "");
   const badPrefix = (prefix && !isTag ? [prefix] : prefixes).find((entry) => !isAddressRange(String(entry)));
   if (badPrefix !== undefined)
     throw networkError("SecurityRuleInvalidAddressPrefix", `${id} has the invalid address prefix '${badPrefix}'.`);

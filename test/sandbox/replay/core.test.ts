@@ -1,0 +1,13 @@
+import { DEFAULT_RULE_WORDING, replay } from "./replay.ts";
+
+replay("tags-api");
+replay("tags-patch", { skip: [{ calls: /publicIPAddresses/, reason: "the networks' replay covers public IPs" }] });
+replay("disk");
+replay("nsg-if-match", { tolerate: [DEFAULT_RULE_WORDING] });
+replay("nsg-rules", { tolerate: [DEFAULT_RULE_WORDING] });
+replay("nsg-2025", {
+  tolerate: [
+    DEFAULT_RULE_WORDING,
+    { path: /error\.code$/, calls: [23], reason: "Azure gave two different 404s for like requests in a deleted group" },
+  ],
+});
