@@ -1,6 +1,5 @@
-import "reflect-metadata";
 import { KeyObject, webcrypto } from "node:crypto";
-import { SubjectAlternativeNameExtension, X509CertificateGenerator } from "@peculiar/x509";
+import { SubjectAlternativeNameExtension, X509CertificateGenerator } from "../x509.ts";
 
 const HOUR_MS = 3_600_000;
 

@@ -11,6 +11,15 @@ import { type Launch, type OfficialProcess, startProcess } from "./process.ts";
 /** How long a process whose connection broke is given to finish its crash report. */
 const LAST_WORDS_MS = 2000;
 
+export interface BlockConfiguration {
+  /** The bytes of the Configure request. */
+  request: Uint8Array;
+  /** The provider block's part of them. The rest, Terraform's capabilities, differs between plan and apply. */
+  settings: Uint8Array;
+  /** When it arrived, by `performance.now()`. */
+  at: number;
+}
+
 /** The official provider refused its provider block. */
 export class ConfigureFailure extends Error {
   constructor(readonly diagnostics: pb.Diagnostic[]) {
@@ -20,8 +29,7 @@ export class ConfigureFailure extends Error {
 
 /** One process of the official provider. */
 export class OfficialChild {
-  /** The Configure request that it was given, if any. */
-  configuration: Uint8Array | undefined;
+  configuration: BlockConfiguration | undefined;
   running = true;
   retired = false;
   openEphemerals = 0;
@@ -50,7 +58,7 @@ export class OfficialChild {
   async ready(): Promise<pb.Diagnostic[]> {
     if (!this.configuration) return [];
     await this.#predecessors;
-    this.#configured ??= soleResponse(this.stream("Configure", this.configuration)).then((response) => {
+    this.#configured ??= soleResponse(this.stream("Configure", this.configuration.request)).then((response) => {
       // These are shown on a resource, where a path into the provider block would mislead.
       const { diagnostics } = fromBinary(pb.DiagnosticsResponseSchema, response);
       return diagnostics.map((diagnostic) => ({ ...diagnostic, path: undefined }));

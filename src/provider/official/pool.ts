@@ -1,16 +1,9 @@
 import type { Method } from "../../protocol/methods.ts";
-import { OfficialChild } from "./child.ts";
+import { type BlockConfiguration, OfficialChild } from "./child.ts";
 import type { Launch } from "./process.ts";
 
 /** The official provider keeps their keys and ids by name, and forgets them only when it does the deleting. */
 const REMEMBERED_TYPES = new Set(["azurerm_storage_account", "azurerm_key_vault"]);
-
-export interface BlockConfiguration {
-  /** The bytes of the Configure request. */
-  request: Uint8Array;
-  /** When it arrived, by `performance.now()`. */
-  at: number;
-}
 
 /**
  * The official provider's processes. Terraform says neither which provider block a connection serves nor when a walk
@@ -35,12 +28,12 @@ export class OfficialPool {
     const unconfigured = usable.find((child) => !child.configuration);
     if (!configuration) return unconfigured ?? this.#start();
     const same = usable.find(
-      (each) => each.configuration && Buffer.compare(each.configuration, configuration.request) === 0,
+      (each) => each.configuration && Buffer.compare(each.configuration.settings, configuration.settings) === 0,
     );
     if (same) return same;
 
     const child = unconfigured ?? this.#start();
-    child.configuration = configuration.request;
+    child.configuration = configuration;
     // One that has been idle since before this block was configured belongs to an earlier walk.
     // If it does not, it is started again when it is next needed.
     for (const other of this.#children) {

@@ -57,8 +57,8 @@ export class Connection implements GrpcConnection {
       case "PrepareProviderConfig":
         return withDiagnostics(method, NO_BYTES, provider.takeNotices().map(diagnosticToWire));
       case "Configure": {
-        this.#forwarder.configure(request);
         const { config } = fromBinary(pb.ConfigureRequestSchema, request);
+        this.#forwarder.configure(request, config);
         const diagnostics = this.#open(provider)?.configure(new TypeCodec(catalog.provider).decodePresent(config));
         return diagnosticsResponse([...provider.takeNotices(), ...(diagnostics ?? [])]);
       }

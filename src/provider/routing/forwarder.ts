@@ -2,12 +2,11 @@ import { fromBinary } from "@bufbuild/protobuf";
 import { DiagnosticError } from "../../protocol/diagnostic.ts";
 import * as pb from "../../protocol/generated/plugin_pb.ts";
 import { soleResponse } from "../../protocol/grpc-client.ts";
-import { isError } from "../../protocol/messages.ts";
+import { encode, isError } from "../../protocol/messages.ts";
 import { type Method, withDiagnostics } from "../../protocol/methods.ts";
 import { isObject, type ObjectValue } from "../../protocol/value.ts";
 import type { NativeSession } from "../native.ts";
-import type { OfficialChild } from "../official/child.ts";
-import type { BlockConfiguration } from "../official/pool.ts";
+import type { BlockConfiguration, OfficialChild } from "../official/child.ts";
 import type { Provider } from "./provider.ts";
 
 export interface ForwardedCall {
@@ -27,8 +26,8 @@ export class Forwarder {
   #stopped = false;
 
   /** Only remembered: the official provider is configured when the first call needs it. */
-  configure(request: Uint8Array): void {
-    this.#configuration = { request, at: performance.now() };
+  configure(request: Uint8Array, config: pb.DynamicValue | undefined): void {
+    this.#configuration = { request, settings: encode(pb.DynamicValueSchema, config ?? {}), at: performance.now() };
   }
 
   async stop(): Promise<void> {
