@@ -1,4 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
+import { DEFAULT_SETTINGS } from "../../src/sandbox/core/cloud.ts";
+import { throttle } from "../../src/sandbox/faults/throttle.ts";
 import { arm, GROUP, https, location, NSG, rule, sandboxWithGroup } from "./client.ts";
 
 const SSH = `${NSG}/securityRules/ssh`;
@@ -111,16 +113,26 @@ test("a seed gives the same faults in whatever order requests arrive", async () 
 test("a token bucket runs empty and refills, apart from the others", async () => {
   vi.useFakeTimers({ toFake: ["Date"] });
   onTestFinished(() => void vi.useRealTimers());
-  const sandbox = await sandboxWithGroup({ throttle: true });
-  const write = async () => {
-    const { status, headers } = await arm(sandbox, "PUT", GROUP, { location });
-    return `${status} ${headers["x-ms-ratelimit-remaining-subscription-writes"]}`;
+  const buckets = throttle({ ...DEFAULT_SETTINGS, throttle: true });
+  const send = async (method, bucket) => {
+    const { status, headers } = await buckets({ method, host: "management.azure.com", path: GROUP }, async () => ({
+      status: 200,
+    }));
+    return `${status} ${headers[`x-ms-ratelimit-remaining-subscription-${bucket}`]}`;
   };
-  for (let left = 199; left >= 0; left--) expect(await write()).toBe(`200 ${left}`);
-  expect(await write()).toBe("429 0");
-  expect((await arm(sandbox, "GET", GROUP)).status).toBe(200);
+  for (let left = 199; left >= 0; left--) expect(await send("PUT", "writes")).toBe(`200 ${left}`);
+  expect(await send("PUT", "writes")).toBe("429 0");
+  expect(await send("GET", "reads")).toBe("200 249");
   vi.advanceTimersByTime(1000);
-  expect(await write()).toBe("200 9");
-  sandbox.settings.throttle = false;
-  expect(await write()).toBe("200 199");
-}, 60_000);
+  expect(await send("PUT", "writes")).toBe("200 9");
+});
+
+test("the buckets read full until throttling is turned on", async () => {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const sandbox = await sandboxWithGroup();
+  const left = async () => (await arm(sandbox, "GET", GROUP)).headers["x-ms-ratelimit-remaining-subscription-reads"];
+  expect([await left(), await left()]).toEqual(["249", "249"]);
+  sandbox.settings.throttle = true;
+  expect(await left()).toBe("248");
+});

@@ -185,7 +185,7 @@ export const operationRoutes: Route[] = [
         location,
         "azure-asyncoperation": location.replace("/operationResults/", "/operations/"),
       };
-      if (status === "InProgress") return { status: 202, headers: { ...repeated, ...cloud.retryAfter() } };
+      if (status === "InProgress") return { status: 202, headers: { location, ...repeated, ...cloud.retryAfter() } };
       if (error) return { status: status === "Canceled" ? 409 : 400, body: { error } };
       if (repeated && kind === "delete") return { status: 204, headers: repeated };
       return ok(["create", "update", "patch"].includes(kind) ? cloud.get(resourceId) : undefined);

@@ -1,3 +1,4 @@
+import { normalLocation } from "./account.ts";
 import type { ResourceType } from "./family.ts";
 import { type Doc, mergePatch } from "./json.ts";
 
@@ -5,14 +6,19 @@ import { type Doc, mergePatch } from "./json.ts";
 export function plainType(type: string): ResourceType {
   return {
     type,
-    untracked: type.split("/").length > 2,
+    scope: "any",
+    // Nothing says whether this type needs a location, so none is demanded.
+    untracked: true,
     operations: {
       create: { status: 201, poll: "async", instant: true },
       update: { status: 200, poll: "async", instant: true },
       patch: { status: 200 },
       delete: { status: 200 },
     },
-    put: ({ body }): Doc => body,
-    patch: ({ body, previous }): Doc => ({ ...mergePatch(previous, body), tags: body.tags }),
+    put: ({ body }): Doc => ({ ...body, location: body.location && normalLocation(body.location) }),
+    patch: ({ body, previous }): Doc => ({
+      ...mergePatch(structuredClone(previous), body),
+      tags: body.tags ?? previous.tags,
+    }),
   };
 }

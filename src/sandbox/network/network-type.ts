@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Cloud } from "../core/cloud.ts";
 import { ArmError } from "../core/errors.ts";
 import type { OperationStyle, Resource, ResourceType, Write } from "../core/family.ts";
-import { type Doc, isDoc, named, sameText, withoutNulls } from "../core/json.ts";
+import { type Doc, isDoc, sameText, withoutNulls } from "../core/json.ts";
 
 /** A Network type states what is its own. Any shared behaviour can be overridden too. */
 export type NetworkType = Pick<ResourceType, "type" | "put"> &
@@ -58,8 +58,10 @@ export function childList(
   if (!Array.isArray(sent) || !sent.every(isDoc))
     throw networkError("InvalidRequestFormat", `${collection} must be a list of objects.`);
   const seen = new Set<string>();
+  const stored: Doc[] = write.previous?.properties[collection] ?? [];
+  const storedByName = new Map(stored.map((entry) => [entry.name.toLowerCase(), entry]));
   return sent.map((entry) => {
-    const previous = named(write.previous?.properties[collection], entry.name);
+    const previous = storedByName.get(String(entry.name).toLowerCase());
     const name = checkedName(previous?.name ?? entry.name);
     if (seen.has(name.toLowerCase()))
       throw networkError("DuplicateResourceName", `Two of ${collection} are named ${name}.`);

@@ -52,8 +52,8 @@ function holderAt(cloud: Cloud, scope: string): { id: string; tags: Doc; save(ta
   }
   const target = targetOf(cloud, scope);
   if (!target || target.list) throw resourceMissing(scope);
-  if (target.type.untracked || childOf(target)) throw badRequest("TagsNotSupported", `${scope} cannot have tags.`);
   const resource = existing(cloud, target);
+  if (!resource.location || childOf(target)) throw badRequest("TagsNotSupported", `${scope} cannot have tags.`);
   const save = (tags: Doc): Doc => {
     resource.tags = tags;
     cloud.amend(resource);

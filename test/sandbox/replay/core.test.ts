@@ -2,7 +2,15 @@ import { DEFAULT_RULE_WORDING, replay } from "./replay.ts";
 
 replay("tags-api");
 replay("tags-patch", { skip: [{ calls: /publicIPAddresses/, reason: "the networks' replay covers public IPs" }] });
-replay("disk");
+replay("disk", {
+  tolerate: [
+    {
+      path: /headers\.location/,
+      calls: [12],
+      reason: "a running operation repeats Location in other recordings, and not in this one",
+    },
+  ],
+});
 replay("nsg-if-match", { tolerate: [DEFAULT_RULE_WORDING] });
 replay("nsg-rules", { tolerate: [DEFAULT_RULE_WORDING] });
 replay("nsg-2025", {

@@ -79,7 +79,7 @@ export function replay(name: string, options: ReplayOptions = {}) {
       "tolerances that excuse nothing",
     ).toEqual([]);
     expect(sandbox.requests.length).toBeGreaterThan(0);
-  }, 60_000);
+  });
 }
 
 class Player {
