@@ -1,7 +1,6 @@
-import "reflect-metadata";
 import { KeyObject, webcrypto } from "node:crypto";
 import { createSecureContext, type SecureContext } from "node:tls";
-import * as x509 from "@peculiar/x509";
+import * as x509 from "../../x509.ts";
 
 const ALGORITHM = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
 const DAY_MS = 86_400_000;
