@@ -9,9 +9,12 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
 const { bin } = JSON.parse(await readFile(join(root, "package.json"), "utf8"));
 
+// Terraform finds it in dist/, so it stays off the PATH.
+const PLUGIN = "terraform-provider-azurerm.js";
+
 const { outputFiles } = await build({
   absWorkingDir: root,
-  entryPoints: Object.values(bin).map((file) => `src/cli/bin/${basename(file, ".js")}.ts`),
+  entryPoints: [...Object.values(bin), PLUGIN].map((file) => `src/cli/bin/${basename(file, ".js")}.ts`),
   outdir: dist,
   bundle: true,
   splitting: true,

@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { VERSION } from "../version.ts";
 import { addCompare } from "./commands/compare.ts";
 import { addDemo } from "./commands/demo.ts";
+import { addPluginConfig } from "./commands/plugin-config.ts";
 import { addSandbox } from "./commands/sandbox.ts";
 import { inAzure } from "./commands/surroundings.ts";
 import { addTerraform } from "./commands/terraform.ts";
@@ -17,6 +18,7 @@ export async function runProgram(): Promise<number> {
   addCompare(program, inAzure);
   addSandbox(program);
   addDemo(program);
+  addPluginConfig(program);
   await program.parseAsync();
   return Number(process.exitCode ?? 0);
 }

@@ -50,11 +50,11 @@ const answers = {
     return encode(pb.ReadResponseSchema, { state, private: kept });
   },
   PlanResourceChange(request) {
-    const { type, prior, proposed } = fromBinary(pb.PlanRequestSchema, request);
+    const { type, prior, proposed, private: kept } = fromBinary(pb.PlanRequestSchema, request);
     const codec = codecOf(type);
     const planned = codec.decode(proposed);
     if (!codec.decode(prior)) planned.subscription_id = UNKNOWN;
-    return encode(pb.PlanResponseSchema, { planned: codec.encodeState(planned) });
+    return encode(pb.PlanResponseSchema, { planned: codec.encodeState(planned), private: kept });
   },
   async ApplyResourceChange(request) {
     const { type, planned } = fromBinary(pb.ApplyRequestSchema, request);

@@ -1,0 +1,8 @@
+#!/usr/bin/env node
+import { servePlugin } from "../../provider/plugin.ts";
+import { runMain } from "../errors.ts";
+
+await runMain(async () => {
+  await servePlugin(() => import("../../provider/native-provider.ts"));
+  return 0;
+});
