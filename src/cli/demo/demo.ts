@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { cp, mkdtemp, rm } from "node:fs/promises";
-import { homedir, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import colors from "picocolors";
 
+import { cacheDirectory } from "../../provider/official/cache.ts";
 import { startSandbox } from "../../sandbox/sandbox.ts";
 import { notify } from "../errors.ts";
 import { CLIS, type Cli, executableVariable } from "../executable.ts";
@@ -26,7 +27,7 @@ interface Programs {
 }
 
 export async function runDemo(stories: Story[], options: { official?: boolean; tools?: string }): Promise<void> {
-  const directory = resolve(options.tools ?? join(homedir(), ".cache/holdfast/tools"));
+  const directory = resolve(options.tools ?? join(cacheDirectory(process.env), "tools"));
   const toolbox = { directory, env: process.env };
   const programs = { ...(await findAnyCli(toolbox)), mirror: await findOfficial(toolbox, options.official) };
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 const STRING_OR_COMMENT = /"(?:\\.|[^"\\\n])*"|\/\*[\s\S]*?\*\/|(?:#|\/\/).*/g;
 
 /** A block that holds another cannot be written on one line, so each of these starts a line. */
-const BACKEND_BLOCK = /^\s*(?:backend\s*"?([\w-]+)"?|(cloud)|(state_store)\s*"?[\w-]+"?)\s*\{/m;
+const BACKEND_BLOCK = /^\s*(?:backend\b\s*"?([\w-]+)"?|(cloud)|(state_store)\b\s*"?[\w-]+"?)\s*\{/m;
 
 /** The kind of backend that a root module's files ask for, which `init` may not have seen yet. */
 export function configuredBackend(directory: string): string | undefined {

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
-import { strFromU8, unzipSync } from "fflate";
 import { CommandError, requireDirectory } from "../errors.ts";
-import { initialisedBackend, readIfPresent } from "../terraform/backend.ts";
+import { initialisedBackend } from "../terraform/backend.ts";
 import { type Arguments, flagValue, isSwitchedOn } from "../terraform/invocation.ts";
 import { configuredBackend } from "./configured-backend.ts";
-import { isSandboxState, SANDBOX_LINEAGE } from "./lineage.ts";
+import { isSandboxState } from "./lineage.ts";
+import { refuseStrayPlan } from "./saved-plan.ts";
 import { isEmptyState, isForeignState, withBackups, workspaceStates } from "./states.ts";
 
 const USE_A_COPY = "Use the sandbox on a copy of the configuration, with no backend, state or .terraform folder.";
@@ -32,9 +32,7 @@ export function refuseRealState(parsed: Arguments, env: NodeJS.ProcessEnv): void
     throw new CommandError(`The sandbox did not write ${foreign}, and a sandbox run could erase it. ${USE_A_COPY}`);
   }
   if (parsed.command === "init") refuseMigration(parsed, env);
-  if (parsed.command === "apply") {
-    for (const operand of parsed.operands) refuseRealPlan(resolve(parsed.directory, operand));
-  }
+  refuseStrayPlan(parsed, true);
 }
 
 /** `init` offers to copy local state into a new backend, over whatever is there. */
@@ -50,15 +48,5 @@ export function refuseMigration(parsed: Arguments, env: NodeJS.ProcessEnv): void
       `${state} was written in the sandbox, and this init could copy it into a backend. ` +
         "Discard it first with `holdfast sandbox reset`.",
     );
-  }
-}
-
-/** A saved plan carries its own backend settings, whatever the directory has. */
-function refuseRealPlan(file: string): void {
-  const bytes = readIfPresent(file);
-  if (bytes?.toString("latin1", 0, 2) !== "PK") return;
-  const { tfstate } = unzipSync(bytes, { filter: ({ name }) => name === "tfstate" });
-  if (!tfstate || JSON.parse(strFromU8(tfstate)).lineage !== SANDBOX_LINEAGE) {
-    throw new CommandError(`${file} was not planned in the sandbox. Plan again there, and apply that plan.`);
   }
 }

@@ -48,6 +48,7 @@ export async function refuseSandboxState(invocation: Invocation): Promise<void> 
   const parsed = readArguments(invocation);
   if (!usesState(parsed) || HARMLESS.test(parsed.command)) return;
   if (parsed.command === "init") return (await import("../sandbox/guards.ts")).refuseMigration(parsed, invocation.env);
+  if (parsed.operands.length > 0) (await import("../sandbox/saved-plan.ts")).refuseStrayPlan(parsed, false);
   const file = localStateFile(parsed, invocation.env);
   if (file && isSandboxState(file)) {
     throw new CommandError(

@@ -1,0 +1,31 @@
+import { resolve } from "node:path";
+import { strFromU8, unzipSync } from "fflate";
+import { CommandError } from "../errors.ts";
+import { readIfPresent } from "../terraform/backend.ts";
+import type { Arguments } from "../terraform/invocation.ts";
+import { SANDBOX_LINEAGE } from "./lineage.ts";
+
+/** A saved plan carries its own state and backend settings, so it is applied only where it was made. */
+export function refuseStrayPlan({ command, directory, operands }: Arguments, inSandbox: boolean): void {
+  if (command !== "apply" || operands[0] === undefined) return;
+  const file = resolve(directory, operands[0]);
+  const lineage = lineageOfPlan(file);
+  if (lineage === undefined || (lineage === SANDBOX_LINEAGE) === inSandbox) return;
+  throw new CommandError(
+    inSandbox
+      ? `${file} was not planned in the sandbox. Plan again there, and apply that plan.`
+      : `${file} was planned in the sandbox, so it does not describe real Azure. Plan again, and apply that plan.`,
+  );
+}
+
+/** Undefined for what is not a plain plan file. The CLI has the better words for that. */
+function lineageOfPlan(file: string): string | undefined {
+  try {
+    const { tfstate } = unzipSync(readIfPresent(file) ?? new Uint8Array(), {
+      filter: ({ name }) => name === "tfstate",
+    });
+    return tfstate && JSON.parse(strFromU8(tfstate)).lineage;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,32 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { ROOT, toolchain } from "../../scripts/toolchain.ts";
+import { succeeded } from "../support/command.ts";
+import { createProject } from "../support/project.ts";
+
+test("the disk story shows the official provider's replacement beside our empty plan", async () => {
+  await toolchain.azurerm();
+  const project = await createProject();
+  const { stdout } = succeeded(await project.holdfast(["demo", "disk", "--tools", join(ROOT, ".tools")]));
+  expect(stdout).toMatch(/the official provider\n.*destroy and create again, because of encryption_settings/);
+  expect(stdout).toMatch(/holdfast terraform plan\n\s+No changes/);
+  expect(stdout).toContain("256 GB, encrypted");
+  const [created, grown] = stdout.match(/unique id \S+/g) ?? [];
+  expect(grown).toBe(String(created));
+  expect(project.sandbox.requests).toEqual([]);
+});
+
+test("the nsg story, under OpenTofu and without the official provider, ends with only the rogue changes gone", async () => {
+  const project = await createProject({ cli: "tofu" });
+  const { stdout } = succeeded(await project.holdfast(["demo", "nsg"]));
+  expect(stdout).toContain('remove security_rule["allow-all"]');
+  const ending = stdout.slice(stdout.lastIndexOf("Azure now holds"));
+  expect(ending).toContain("rule ssh-from-office: port 22 from 10.0.0.0/16");
+  expect(ending).toContain("tag cost-centre = 4711");
+  expect(ending).not.toContain("allow-all");
+
+  expect(await project.holdfast(["demo", "dsik"])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("disk"),
+  });
+});

@@ -1,0 +1,37 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { ROOT, toolchain } from "../../scripts/toolchain.ts";
+import { succeeded } from "../support/command.ts";
+import { GROUP } from "../support/hcl.ts";
+import { createProject } from "../support/project.ts";
+
+test("Terragrunt applies two dependent units through holdfast-tofu", async () => {
+  const terragrunt = await toolchain.terragrunt();
+  const env = { TG_TF_PATH: join(ROOT, "dist/holdfast-tofu.js"), TG_NON_INTERACTIVE: "true" };
+  const project = await createProject({ cli: "tofu", provider: null, env });
+  const provider = `provider "azurerm" {\n features {}\n}\n`;
+  project.write(`${provider}${GROUP}\noutput "name" { value = azurerm_resource_group.main.name }`, "group/main.tf");
+  project.write("", "group/terragrunt.hcl");
+  project.write(
+    `${provider}
+    variable "group" { type = string }
+    resource "azurerm_network_security_group" "web" {
+      name                = "web"
+      location            = "westeurope"
+      resource_group_name = var.group
+    }`,
+    "network/main.tf",
+  );
+  project.write(
+    `dependency "group" { config_path = "../group" }\ninputs = { group = dependency.group.outputs.name }`,
+    "network/terragrunt.hcl",
+  );
+  const run = (...args: string[]) => project.startProgram(terragrunt, args).result;
+
+  succeeded(await run("run", "--all", "apply"));
+  expect(project.sandbox.ids()).toContainEqual(expect.stringMatching(/\/rg\/providers\/.*\/web$/));
+
+  await project.sandbox.act("policy-tags", { tags: ["owner=policy"] });
+  const plan = succeeded(await run("run", "--working-dir", "network", "--", "plan", "-detailed-exitcode"));
+  expect(plan.output).toContain("No changes");
+});
