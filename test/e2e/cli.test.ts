@@ -53,7 +53,9 @@ describe.for(CLIS)("%s", (cli) => {
     const lines = (await project.init("-json")).stdout.trim().split("\n");
     const messages = lines.map((line) => JSON.parse(line));
     expect(messages.filter((message) => message["@level"] === "error")).toEqual([]);
-    expect(messages.filter(({ type }) => type === "version")).toHaveLength(1);
+    expect(
+      messages.filter((message) => /Initializing provider plugins(?!.*state)/.test(message["@message"])),
+    ).toHaveLength(1);
 
     project.write(`resource "random_id" "other" { byte_length = 1 }`, "other.tf");
     const other = await project.run(["init", "-no-color"]);
@@ -72,6 +74,17 @@ describe.for(CLIS)("%s", (cli) => {
       /valid/,
     );
   });
+});
+
+test("a question that init asks in its second attempt is shown before it is answered", async () => {
+  const project = await createProject({ hcl: GROUP });
+  await project.apply();
+  project.write(`terraform {\n backend "local" { path = "moved.json" }\n}`, "backend.tf");
+  const { child, printed, result } = project.start(["init"], { input: null });
+  await printed(/Enter a value:/);
+  child.stdin?.end("yes\n");
+  succeeded(await result);
+  expect(project.instances("moved.json")).toHaveProperty(["azurerm_resource_group.main"]);
 });
 
 test("init installs and locks the official provider where it can, and reports a version that it lacks", async () => {

@@ -16,8 +16,8 @@ export interface Result {
 export interface CommandOptions {
   cwd: string;
   env: NodeJS.ProcessEnv;
-  /** Written to stdin, which is then closed. */
-  input?: string;
+  /** Written to stdin, which is then closed. Null leaves it open. */
+  input?: string | null;
 }
 
 export interface Started {
@@ -39,7 +39,8 @@ export function startCommand(file: string, args: string[], { cwd, env, input }: 
       child.emit("output");
     });
   }
-  child.stdin.on("error", () => {}).end(input);
+  child.stdin.on("error", () => {});
+  if (input !== null) child.stdin.end(input);
   onCleanup(() => child.pid && child.exitCode === null && !child.signalCode && process.kill(-child.pid, "SIGKILL"));
   const result = new Promise<Result>((resolve, reject) => {
     child.on("error", reject).on("close", (exitCode) => resolve({ exitCode, ...seen }));

@@ -30,7 +30,7 @@ export interface Plan extends Outcome {
 
 export interface RunOptions {
   env?: NodeJS.ProcessEnv;
-  input?: string;
+  input?: string | null;
 }
 
 export type Runner = ReturnType<typeof createRunner>;

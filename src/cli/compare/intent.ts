@@ -67,7 +67,11 @@ function parts(side: Side): Map<string, Side> | undefined {
   if (side.sensitive === true) return undefined;
   if (isEmpty(value)) return new Map();
   if (!isContainer(value)) return undefined;
-  if (!Array.isArray(value)) return new Map(Object.keys(value).map((key) => [`.${key}`, member(side, key)]));
+  if (!Array.isArray(value)) {
+    // A member that is not yet known is missing from the value.
+    const keys = Object.keys({ ...value, ...(isContainer(side.unknown) && side.unknown) });
+    return new Map(keys.map((key) => [`.${key}`, member(side, key)]));
+  }
 
   const elements = value.map((_, index) => member(side, index));
   const named = elements.flatMap((element): [string, Side][] => {

@@ -1,5 +1,3 @@
-import { once } from "node:events";
-import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { stripVTControlCharacters } from "node:util";
 import { notify } from "../errors.ts";
@@ -42,26 +40,45 @@ async function attempt(invocation: Invocation, seen: string[]): Promise<Attempt>
   const { child, exited } = start(invocation, ["inherit", "pipe", "pipe"]);
   if (!child.stdout || !child.stderr) throw new Error("init has no pipes");
   const json = isSwitchedOn(readArguments(invocation), "json");
-  const unrepeated = [...seen];
-  const shown: string[] = [];
-  let heldLines = "";
-  // The first attempt's text goes out as it comes, since a prompt ends in no line break.
-  const live = !json && seen.length === 0;
-  if (live) child.stdout.on("data", (chunk) => process.stdout.write(chunk));
+  const [exitCode, { shown, errors }, stderr] = await Promise.all([
+    exited,
+    showOutput(child.stdout.setEncoding("utf8"), json, [...seen]),
+    text(child.stderr),
+  ]);
+  return { exitCode, shown, held: { stdout: errors, stderr } };
+}
 
-  const lines = createInterface({ input: child.stdout }).on("line", (line) => {
-    const message = json ? readMessage(line) : { identity: stripVTControlCharacters(line), isError: false };
-    if (message.isError) {
-      heldLines += `${line}\n`;
-    } else if (unrepeated.includes(message.identity)) {
-      unrepeated.splice(unrepeated.indexOf(message.identity), 1);
-    } else {
-      shown.push(message.identity);
-      if (!live) process.stdout.write(`${line}\n`);
+/** Shows stdout as it comes, but for JSON errors, which it returns, and for the lines in `seen`, each once. */
+async function showOutput(
+  stdout: AsyncIterable<string>,
+  json: boolean,
+  seen: string[],
+): Promise<{ shown: string[]; errors: string }> {
+  const shown: string[] = [];
+  let errors = "";
+  let unfinished = "";
+  for await (const chunk of stdout) {
+    const lines = (unfinished + chunk).split("\n");
+    unfinished = lines.pop() ?? "";
+    for (const line of lines) {
+      const { identity, isError } = json ? readMessage(line) : { identity: line, isError: false };
+      if (isError) {
+        errors += `${line}\n`;
+      } else if (seen.includes(identity)) {
+        seen.splice(seen.indexOf(identity), 1);
+      } else {
+        shown.push(identity);
+        process.stdout.write(`${line}\n`);
+      }
     }
-  });
-  const [exitCode, stderr] = await Promise.all([exited, text(child.stderr), once(lines, "close")]);
-  return { exitCode, shown, held: { stdout: heldLines, stderr } };
+    // A prompt ends in no line break, and cannot wait for one.
+    if (!json && !seen.some((line) => line.startsWith(unfinished))) {
+      process.stdout.write(unfinished);
+      unfinished = "";
+    }
+  }
+  process.stdout.write(unfinished);
+  return { shown, errors };
 }
 
 function readMessage(line: string): { identity: string; isError: boolean } {
