@@ -1,9 +1,9 @@
 import type { AttributePath, Diagnostic } from "../protocol/diagnostic.ts";
 import type { ProviderSchemas, Schema } from "../protocol/schema.ts";
 import type { ObjectValue } from "../protocol/value.ts";
+import type { Major } from "../resources/definition/field.ts";
 
-/** The major versions of the official provider that we stand in for. */
-export type Major = 4 | 5;
+export type { Major };
 
 /** What the provider knows of the Terraform command that it serves. */
 export interface Run {

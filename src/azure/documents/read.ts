@@ -1,0 +1,76 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { JsonObject } from "../azure.ts";
+import { AzureError } from "../errors.ts";
+import { textAt } from "./json.ts";
+import { type Access, type DocumentRef, findInRoot, rootOf } from "./kind.ts";
+
+const FINAL_STATES = ["", "succeeded", "failed", "canceled"];
+const FIRST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 10_000;
+
+export function provisioningState(document: JsonObject | undefined): string {
+  return textAt(document, "properties.provisioningState").toLowerCase();
+}
+
+export function isAtRest(document: JsonObject | undefined): boolean {
+  return FINAL_STATES.includes(provisioningState(document));
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): boolean {
+  return error instanceof AzureError && statuses.includes(error.failure.status);
+}
+
+/** Waits a little longer at each attempt. Throws the signal's reason. */
+export async function pause(attempt: number, signal: AbortSignal): Promise<void> {
+  const duration = Math.min(FIRST_PAUSE_MS * 1.6 ** attempt, LONGEST_PAUSE_MS);
+  await sleep(duration, undefined, { signal }).catch(() => signal.throwIfAborted());
+}
+
+/** Looks until the answer is the one hoped for or the time is up, and returns the last answer. */
+export async function lookUntil<T>(
+  look: () => Promise<T>,
+  isDone: (answer: T) => boolean,
+  signal: AbortSignal,
+  forMs = Number.POSITIVE_INFINITY,
+): Promise<T> {
+  const deadline = Date.now() + forMs;
+  for (let attempt = 0; ; attempt++) {
+    const answer = await look();
+    if (isDone(answer) || Date.now() >= deadline) return answer;
+    await pause(attempt, signal);
+  }
+}
+
+export function readDocument(access: Access, { id, kind }: DocumentRef): Promise<JsonObject | undefined> {
+  if (kind.load) return kind.load(access, id);
+  return access.azure.get(id, { apiVersion: kind.apiVersion, query: kind.query, signal: access.signal });
+}
+
+/** A write during somebody else's operation is refused, or cancels that operation. */
+export function readAtRest(access: Access, document: DocumentRef): Promise<JsonObject | undefined> {
+  return lookUntil(() => readDocument(access, document), isAtRest, access.signal);
+}
+
+/** Reads each document once in a walk, for itself and all its children. Never the base of a write. */
+export class RefreshCache {
+  private readonly roots = new Map<string, Promise<JsonObject | undefined>>();
+
+  async read(access: Access, document: DocumentRef): Promise<JsonObject | undefined> {
+    const root = rootOf(document);
+    if (root.kind.load) return readDocument(access, document);
+    const key = [root.id.toLowerCase(), root.kind.apiVersion, JSON.stringify(root.kind.query)].join(" ");
+    const reading = this.roots.get(key) ?? readDocument(access, root);
+    this.roots.set(key, reading);
+    try {
+      return findInRoot(await reading, document);
+    } catch (error) {
+      // A role can be given on a subnet alone.
+      if (root === document || !hasStatus(error, 403)) throw error;
+      return readDocument(access, document);
+    }
+  }
+
+  forget(): void {
+    this.roots.clear();
+  }
+}

@@ -1,0 +1,94 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import type { JsonObject } from "../azure.ts";
+import { type Backlog, Batch } from "./batch.ts";
+import type { Change, Waiting } from "./change.ts";
+import { type DocumentRef, rootOf } from "./kind.ts";
+
+type Job = Waiting | { exclusive(): Promise<void> };
+
+/** The jobs for one document, run one after another. */
+class Lane implements Backlog {
+  private jobs: Job[] = [];
+  private running = false;
+
+  /** A job that still waits when its signal fires leaves the lane. */
+  add(job: Job, signal: AbortSignal, reject: (reason: unknown) => void): void {
+    signal.throwIfAborted();
+    const leave = (): void => {
+      if (!this.jobs.includes(job)) return;
+      this.jobs = this.jobs.filter((other) => other !== job);
+      reject(signal.reason);
+    };
+    signal.addEventListener("abort", leave, { once: true });
+    this.jobs.push(job);
+    if (!this.running) void this.drain();
+  }
+
+  takeCompanions(first: Waiting): Waiting[] {
+    const companions = this.jobs.filter((job): job is Waiting => "change" in job && canShareWrite(first, job));
+    const taken = new Set<Job>(companions);
+    this.jobs = this.jobs.filter((job) => !taken.has(job));
+    return companions;
+  }
+
+  retryAlone(members: Waiting[]): void {
+    this.jobs.unshift(...members);
+  }
+
+  private async drain(): Promise<void> {
+    this.running = true;
+    for (let job = this.jobs.shift(); job; job = this.jobs.shift()) {
+      await ("change" in job ? new Batch(job, this).run() : job.exclusive());
+    }
+    this.running = false;
+  }
+}
+
+/** Changes to one document share a write, and so do changes to children of one parent. */
+function canShareWrite({ change: first }: Waiting, { change, failedWithOthers }: Waiting): boolean {
+  const [ours, theirs] = [rootOf(first.document), rootOf(change.document)];
+  return (
+    !failedWithOthers &&
+    change.azure === first.azure &&
+    ours.kind === theirs.kind &&
+    ours.id.toLowerCase() === theirs.id.toLowerCase() &&
+    Boolean(change.document.kind.parent) === Boolean(first.document.kind.parent)
+  );
+}
+
+/** The id under which a document's writes queue. */
+export function queueOf(document: DocumentRef): string {
+  return document.kind.queuedWith?.(document.id) ?? rootOf(document).id;
+}
+
+/** Keeps this process from writing one Azure document twice at a time. */
+export class WriteQueue {
+  private readonly lanes = new Map<string, Lane>();
+  /** Inside `exclusive`, the holder's own writes go to a private lane. */
+  private readonly held = new AsyncLocalStorage<ReadonlyMap<string, Lane>>();
+
+  /** Resolves with the document as read after the write, or undefined when that read gave nothing. */
+  submit(change: Change): Promise<JsonObject | undefined> {
+    return new Promise((resolve, reject) => {
+      this.lane(queueOf(change.document)).add({ change, resolve, reject }, change.signal, reject);
+    });
+  }
+
+  /** Runs `work` while nobody else in this process writes the document. Writes made inside it go ahead. */
+  exclusive<T>(id: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    const held = new Map(this.held.getStore()).set(id.toLowerCase(), new Lane());
+    return new Promise((resolve, reject) => {
+      const exclusive = (): Promise<void> => this.held.run(held, async () => work()).then(resolve, reject);
+      this.lane(id).add({ exclusive }, signal, reject);
+    });
+  }
+
+  private lane(id: string): Lane {
+    const key = id.toLowerCase();
+    const lane = this.held.getStore()?.get(key) ?? this.lanes.get(key);
+    if (lane) return lane;
+    const fresh = new Lane();
+    this.lanes.set(key, fresh);
+    return fresh;
+  }
+}

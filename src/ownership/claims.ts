@@ -1,0 +1,59 @@
+import type { Value } from "../protocol/value.ts";
+import { keyOf, labelOf } from "./entries.ts";
+import type { Shape } from "./shape.ts";
+import { objectOf } from "./values.ts";
+
+/** A resource's word that it manages one thing in an Azure resource. */
+export interface Claim {
+  /** The id of the Azure resource. */
+  document: string;
+  /** Equal for two claims on the same thing. */
+  thing: string;
+  /** The thing in words: `security_rule "ssh"`. */
+  title: string;
+}
+
+export interface Claimant {
+  /** Tells a second plan of one resource, as for a replacement, from the plan of another. */
+  token: string;
+  type: string;
+  /** The parent's block that holds the entry, when it is declared inline. */
+  inlineBlock?: string;
+}
+
+export interface Conflict {
+  claim: Claim;
+  first: Claimant;
+  second: Claimant;
+}
+
+/** The claims on an entry: its name, and whatever else no two entries may share. */
+export function entryClaims(document: string, shape: Shape, address: string, field: string, value: Value): Claim[] {
+  const block = objectOf(value);
+  const label = labelOf(shape.key ?? [], block);
+  const claims = [{ document, thing: address, title: label ? `${field} ${JSON.stringify(label)}` : field }];
+  for (const names of shape.unique ?? []) {
+    const key = keyOf(shape.fields ?? {}, names, block);
+    if (key === undefined) continue;
+    const title = `the ${field} with ${names.map((name) => `${name} ${labelOf([name], block)}`).join(" and ")}`;
+    claims.push({ document, thing: `${field}:${names.join()}=${key}`, title });
+  }
+  return claims;
+}
+
+/** The claims of one walk of Terraform's graph. */
+export class ClaimBook {
+  private readonly holders = new Map<string, Claimant>();
+
+  /** Returns the first claim that another resource holds already. */
+  enter(claimant: Claimant, claims: readonly Claim[]): Conflict | undefined {
+    let conflict: Conflict | undefined;
+    for (const claim of claims) {
+      const key = `${claim.document.toLowerCase()}#${claim.thing}`;
+      const first = this.holders.get(key);
+      if (first && first.token !== claimant.token) conflict ??= { claim, first, second: claimant };
+      else this.holders.set(key, claimant);
+    }
+    return conflict;
+  }
+}

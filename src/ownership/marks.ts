@@ -1,0 +1,51 @@
+import type { ObjectValue, Value } from "../protocol/value.ts";
+import { allEntries } from "./entries.ts";
+import type { Shapes } from "./shape.ts";
+
+/** What we know of who wrote what in one resource, by address. */
+export interface Marks {
+  /** An apply wrote it from the configuration. */
+  declared: Set<string>;
+  /** A refresh brought it, and no resource of this state manages it. */
+  foreign: Set<string>;
+  /** Another resource of this state manages it. */
+  sibling: Set<string>;
+  /** A refresh brought it when the state's other resources could not be seen. */
+  unsure: Set<string>;
+  /** The value that a replace-forcing field had before it moved outside Terraform. */
+  earlier: Map<string, Value>;
+}
+
+export function noMarks(): Marks {
+  return { declared: new Set(), foreign: new Set(), sibling: new Set(), unsure: new Set(), earlier: new Map() };
+}
+
+function addressesIn(shapes: Shapes, object: ObjectValue): Set<string> {
+  return new Set(Array.from(allEntries(shapes, object), ({ place }) => place.address));
+}
+
+/** The entries that an apply makes ours. The configuration is the raw one, so ignored entries are not among them. */
+export function declaredBy(shapes: Shapes, config: ObjectValue, planned: ObjectValue): Set<string> {
+  const inPlan = addressesIn(shapes, planned);
+  return new Set([...addressesIn(shapes, config)].filter((address) => inPlan.has(address)));
+}
+
+export function marksAfterApply(shapes: Shapes, marks: Marks, config: ObjectValue, state: ObjectValue): Marks {
+  const declared = declaredBy(shapes, config, state);
+  const present = addressesIn(shapes, state);
+  const lasting = (addresses: Set<string>): string[] =>
+    [...addresses].filter((address) => present.has(address) && !declared.has(address));
+  return {
+    declared: new Set([...declared, ...lasting(marks.declared)]),
+    foreign: new Set(lasting(marks.foreign)),
+    unsure: new Set(lasting(marks.unsure)),
+    // Only a refresh can tell that a sibling has gone.
+    sibling: marks.sibling,
+    earlier: marks.earlier,
+  };
+}
+
+/** Azure may hold part of an update that failed. What it then shows must not be taken for somebody else's. */
+export function marksAfterFailure(shapes: Shapes, marks: Marks, config: ObjectValue, planned: ObjectValue): Marks {
+  return { ...marks, declared: new Set([...marks.declared, ...declaredBy(shapes, config, planned)]) };
+}

@@ -1,0 +1,60 @@
+import type { AttributePath } from "../protocol/diagnostic.ts";
+import type { Value } from "../protocol/value.ts";
+import type { Place } from "./entries.ts";
+import type { Entry, Shape } from "./shape.ts";
+import type { Evidence, Verdict } from "./verdict.ts";
+
+/** Something that a plan decided and that the user may need to hear of. */
+export type Finding = { shape: Shape; place: Place } & (
+  | ({ kind: "undeclared"; entry: Entry } & Verdict)
+  /** A replace-forcing field moved outside Terraform, and stays where it is. */
+  | { kind: "pinned"; earlier: Value; live: Value }
+  /** A value that the configuration does not set forces a replacement, and nothing says who wrote it. */
+  | { kind: "unexplained-replacement" }
+  /** The configuration sets an attribute that no definition knows. */
+  | { kind: "unsupported" }
+);
+
+/** An entry or value in the configuration that a standalone resource could manage too. */
+export interface InlineEntry {
+  shape: Shape;
+  place: Place;
+  value: Value;
+  /** A standalone resource for the same entry would be a conflict. */
+  claimed: boolean;
+}
+
+/** What planning one resource reads and collects. */
+export interface Planning extends Evidence {
+  /** A replacement loses nothing, so it is how an outside change is repaired. */
+  replaceIsRepair: boolean;
+  findings: Finding[];
+  replace: AttributePath[];
+  inline: InlineEntry[];
+}
+
+/** How the configuration stands to the object being planned. */
+export type Stance =
+  | "configured"
+  /** Under `ignore_changes`: Terraform has put the prior values into the configuration. */
+  | "ignored"
+  /** In a block that the configuration omits and that Azure fills. */
+  | "unmanaged";
+
+/** One field of one object. `prior` is undefined when the object is new. */
+export interface Slot {
+  shape: Shape;
+  place: Place;
+  config: Value;
+  prior: Value | undefined;
+  stance: Stance;
+}
+
+export function noteInline(planning: Planning, slot: Slot, place: Place, value: Value, written: boolean): void {
+  if (!slot.shape.standalone) return;
+  const declared = planning.marks.declared.has(place.address);
+  if (!written && !declared && slot.stance !== "configured") return;
+  // State from the official provider may hold one entry in both forms. That is harmless until the two differ.
+  const inherited = !declared && planning.marks.sibling.has(place.address);
+  planning.inline.push({ shape: slot.shape, place, value, claimed: written || !inherited });
+}

@@ -1,0 +1,124 @@
+import type { ObjectValue, Value } from "../protocol/value.ts";
+import { carryOver } from "./carry-over.ts";
+import { byKey, collectionOf, entryPlace, entryShapes, fieldPlace, inOrderOf, type Place, ROOT } from "./entries.ts";
+import { type Marks, noMarks } from "./marks.ts";
+import { type Collection, type Entry, emptyValue, holdsSecret, type Shape, type Shapes } from "./shape.ts";
+import { equivalent, isBlank, mapFields, objectOf } from "./values.ts";
+
+/** What the other resources of the state manage in this one: their recorded values, by address. */
+export type Siblings = ReadonlyMap<string, Value>;
+
+export interface RefreshInput {
+  shapes: Shapes;
+  prior: ObjectValue;
+  /** What Azure holds; a field is absent where Azure does not say. */
+  live: ObjectValue;
+  marks: Marks;
+  /** Undefined when the state could not be seen. */
+  siblings: Siblings | undefined;
+  /** The read that follows an import has nothing to compare with. */
+  imported: boolean;
+}
+
+interface Refresh extends RefreshInput {
+  next: Marks;
+}
+
+/** The new state, and the marks for what it has that the prior state did not. */
+export function refresh(input: RefreshInput): { state: ObjectValue; marks: Marks } {
+  const context: Refresh = { ...input, next: noMarks() };
+  const live = carryOver(input.shapes, input.live, input.prior);
+  const state = refreshObject(context, input.shapes, input.imported ? undefined : input.prior, live, ROOT);
+  return { state, marks: context.next };
+}
+
+function refreshObject(
+  context: Refresh,
+  shapes: Shapes,
+  prior: ObjectValue | undefined,
+  live: ObjectValue,
+  parent: Place,
+): ObjectValue {
+  return mapFields(shapes, (shape, name) => {
+    const place = fieldPlace(parent, name);
+    const before = prior?.[name] ?? null;
+    const now = live[name] ?? null;
+    if (prior && shape.replaces && !holdsSecret(shape)) markIfMoved(context, shape, before, now, place);
+    const collection = collectionOf(shape);
+    if (collection) return refreshEntries(context, shape, collection, before, now, place);
+    if (!isSiblings(context, shape, place.address)) return now;
+    if (isBlank(before)) return emptyValue(shape);
+    context.next.sibling.add(place.address);
+    return context.siblings?.get(place.address) ?? before;
+  });
+}
+
+function markIfMoved(context: Refresh, shape: Shape, before: Value, now: Value, { address }: Place): void {
+  const marked = context.marks.earlier.get(address);
+  const earlier = marked === undefined ? before : marked;
+  if (!equivalent(shape, earlier, now)) context.next.earlier.set(address, earlier);
+}
+
+function isSiblings({ siblings, marks }: Refresh, shape: Shape, address: string): boolean {
+  return Boolean(shape.standalone) && (siblings ?? marks.sibling).has(address);
+}
+
+function refreshEntries(
+  context: Refresh,
+  shape: Shape,
+  collection: Collection,
+  before: Value,
+  now: Value,
+  field: Place,
+): Value {
+  const { marks, next } = context;
+  const inner = entryShapes(shape);
+  const addressOf = (entry: Entry): string => entryPlace(field, shape, entry.key).address;
+  // An entry that we could not attribute last time is looked at as new.
+  const priorEntries = collection.split(before).filter((entry) => !marks.unsure.has(addressOf(entry)));
+  const known = byKey(priorEntries);
+  const liveEntries = collection.split(now);
+  const entries: Entry[] = [];
+
+  for (const entry of liveEntries) {
+    const place = entryPlace(field, shape, entry.key);
+    if (isSiblings(context, shape, place.address)) continue;
+    const old = known.get(entry.key);
+    markEntry(context, shape, place.address, old !== undefined);
+    const value = inner
+      ? refreshObject(context, inner, old && objectOf(old.value), objectOf(entry.value), place)
+      : entry.value;
+    entries.push({ ...entry, value });
+  }
+
+  // A copy that the official provider left stays, since expressions may read it, and follows its owner's record.
+  const copies = priorEntries.filter((entry) => isSiblings(context, shape, addressOf(entry)));
+  const liveByKey = byKey(liveEntries);
+  for (const copy of copies) {
+    const address = addressOf(copy);
+    next.sibling.add(address);
+    if (marks.declared.has(address)) next.declared.add(address);
+    const recorded = context.siblings?.get(address);
+    const said = { ...objectOf(liveByKey.get(copy.key)?.value), ...objectOf(recorded) };
+    entries.push(inner && recorded ? { ...copy, value: carryOver(inner, said, objectOf(copy.value)) } : copy);
+  }
+
+  if (shape.collection) return now;
+  return collection.join(copies.length > 0 ? inOrderOf(priorEntries, entries) : entries);
+}
+
+function markEntry(
+  { marks, next, siblings, imported }: Refresh,
+  shape: Shape,
+  address: string,
+  wasInState: boolean,
+): void {
+  if (imported) return;
+  if (marks.declared.has(address)) {
+    next.declared.add(address);
+  } else if (!wasInState) {
+    (shape.standalone && !siblings ? next.unsure : next.foreign).add(address);
+  } else if (marks.foreign.has(address) || marks.sibling.has(address)) {
+    next.foreign.add(address);
+  }
+}

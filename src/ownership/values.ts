@@ -1,0 +1,86 @@
+import { ExactNumber, isObject, isWhollyKnown, type ObjectValue, UNKNOWN, type Value } from "../protocol/value.ts";
+import type { Shape, Shapes } from "./shape.ts";
+
+export function itemsOf(value: Value | undefined): Value[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function objectOf(value: Value | undefined): ObjectValue {
+  return isObject(value) ? value : {};
+}
+
+export function blocksOf(value: Value | undefined): ObjectValue[] {
+  return itemsOf(value).filter(isObject);
+}
+
+/** Empty when the value is null or unknown. */
+export function textOf(value: Value | undefined): string {
+  return typeof value === "string" ? value : "";
+}
+
+export function numberOf(value: Value | undefined): number {
+  if (value instanceof ExactNumber) return Number(value.text);
+  return typeof value === "number" ? value : 0;
+}
+
+/** Null, or the zero of its type. An unknown value is not blank. */
+export function isBlank(value: Value | undefined): boolean {
+  if (Array.isArray(value)) return value.length === 0;
+  return isObject(value) ? Object.keys(value).length === 0 : !value;
+}
+
+export function mapFields<S extends Shape>(
+  shapes: Readonly<Record<string, S>>,
+  valueFor: (shape: S, name: string) => Value,
+): ObjectValue {
+  const object: ObjectValue = {};
+  for (const [name, shape] of Object.entries(shapes)) object[name] = valueFor(shape, name);
+  return object;
+}
+
+export function canonicalItem(shape: Shape, value: Value | undefined): string {
+  if (typeof value === "number" || value instanceof ExactNumber) return String(numberOf(value));
+  const text = textOf(value).normalize("NFC");
+  return shape.canonical ? shape.canonical(text) : text;
+}
+
+function blockFingerprint(shapes: Shapes, block: ObjectValue): string {
+  const settable = Object.entries(shapes).filter(([, shape]) => !shape.readOnly && shape.kind !== "carried");
+  return `{${settable.map(([name, shape]) => fingerprint(shape, block[name])).join()}}`;
+}
+
+function fingerprint(shape: Shape, value: Value | undefined): string {
+  switch (shape.kind) {
+    case "string":
+      return JSON.stringify(canonicalItem(shape, value));
+    case "number":
+      return String(numberOf(value));
+    case "bool":
+      return String(value === true);
+    case "carried":
+      return "";
+    case "map": {
+      const pairs = Object.entries(objectOf(value)).map(([key, item]) => [key, canonicalItem(shape, item)]);
+      return JSON.stringify(pairs.sort());
+    }
+    default: {
+      const { fields } = shape;
+      const items = itemsOf(value).map((item) =>
+        fields ? blockFingerprint(fields, objectOf(item)) : JSON.stringify(canonicalItem(shape, item)),
+      );
+      if (shape.kind === "set") return `[${[...new Set(items)].sort().join()}]`;
+      return `[${(shape.unordered || (shape.key && !shape.ordered) ? items.sort() : items).join()}]`;
+    }
+  }
+}
+
+/** Whether two values ask the same of Azure. Null equals empty; an unknown equals nothing. */
+export function equivalent(shape: Shape, left: Value | undefined, right: Value | undefined): boolean {
+  if (left === UNKNOWN || right === UNKNOWN || !isWhollyKnown(left) || !isWhollyKnown(right)) return false;
+  return left === right || fingerprint(shape, left) === fingerprint(shape, right);
+}
+
+/** Like `equivalent`, for one element or map value of the field. */
+export function equivalentItems(shape: Shape, left: Value, right: Value): boolean {
+  return equivalent({ ...shape, kind: "list" }, [left], [right]);
+}

@@ -1,0 +1,43 @@
+import type { Place } from "./entries.ts";
+import type { Marks } from "./marks.ts";
+import type { ResourcePolicy } from "./policy.ts";
+import type { Entry, Shape } from "./shape.ts";
+
+/** Why an entry that the configuration lacks stays or goes. Each is one row of the plan table. */
+export type Reason = "sibling" | "permanent" | "declared" | "unsure" | "policy" | "platform" | "foreign" | "unrecorded";
+
+export interface Verdict {
+  action: "keep" | "remove" | "fail";
+  reason: Reason;
+}
+
+export interface Case {
+  shape: Shape;
+  place: Place;
+  entry: Entry;
+  /** The configuration says nothing of the whole field, and the official provider then leaves it alone. */
+  unmanaged: boolean;
+}
+
+export interface Evidence {
+  marks: Marks;
+  policy: ResourcePolicy;
+  resourceId: string;
+}
+
+/** The plan table: the first row that fits decides. */
+export function verdictOn({ shape, place, entry, unmanaged }: Case, { marks, policy, resourceId }: Evidence): Verdict {
+  const official = unmanaged ? "keep" : "remove";
+  if (marks.sibling.has(place.address)) return { action: "keep", reason: "sibling" };
+  const treatment = policy.undeclared(place.field, entry.label);
+  const declared = marks.declared.has(place.address);
+  if (shape.permanent && (declared || treatment === undefined || treatment === "remove")) {
+    return { action: "keep", reason: "permanent" };
+  }
+  if (declared) return { action: official, reason: "declared" };
+  if (marks.unsure.has(place.address)) return { action: "keep", reason: "unsure" };
+  if (treatment) return { action: treatment, reason: "policy" };
+  if (shape.keeps?.(entry.value, resourceId)) return { action: "keep", reason: "platform" };
+  if (!marks.foreign.has(place.address)) return { action: official, reason: "unrecorded" };
+  return { action: (entry.owner ?? shape.owner) === "shared" ? "keep" : official, reason: "foreign" };
+}

@@ -1,0 +1,73 @@
+import { marksAfterApply, marksAfterFailure } from "../../ownership/marks.ts";
+import { textOf } from "../../ownership/values.ts";
+import type { ObjectValue } from "../../protocol/value.ts";
+import type { Fields } from "../../resources/definition/field.ts";
+import type { ApplyRequest, ResourceResult } from "../native.ts";
+import { explain } from "../report/failures.ts";
+import type { ResourceType } from "./catalog.ts";
+import { type Applied, create } from "./create.ts";
+import { destroy } from "./destroy.ts";
+import { identityOf } from "./identity.ts";
+import { readPrivate, writePrivate } from "./private-state.ts";
+import { officialKeys } from "./timeouts.ts";
+import { update } from "./update.ts";
+import type { OpenCall, Walk } from "./walk.ts";
+
+export function apply(walk: Walk, request: ApplyRequest): Promise<ResourceResult> {
+  const type = walk.process.catalog.resource(request.type);
+  const { definition, fields } = type;
+  const { prior, planned } = request;
+  const config = request.config ?? {};
+  const { marks, official } = readPrivate(request.privateState);
+  const operation = !planned ? "delete" : prior ? "update" : "create";
+  const writeOnly = pickWriteOnly(fields, config);
+  const input = {
+    minutes: definition.timeouts[operation] ?? definition.timeouts.create,
+    fields,
+    id: textOf(prior?.id),
+    values: planned ? { ...planned, ...writeOnly } : (prior ?? {}),
+    // On both sides, so that a write-only value is sent only with the change that its `resend` names.
+    prior: prior && { ...prior, ...writeOnly },
+    config,
+  };
+
+  return walk.calling({ ...input, operation }, async (call) => {
+    const { state, failure } = await perform(walk, type, call).catch(
+      (error): Applied => ({ state: prior, failure: explain(error, call) }),
+    );
+    walk.cache.forget();
+    const diagnostics = [...(failure ? [failure] : []), ...call.warnings];
+    const id = textOf((state ?? prior)?.id);
+    if (failure && prior) {
+      const pending = planned ? marksAfterFailure(fields, marks, config, planned) : marks;
+      return {
+        state: prior,
+        privateState: writePrivate({ marks: pending, official }),
+        identity: identityOf(type, id),
+        diagnostics,
+      };
+    }
+    if (state || prior) walk.process.ledger.noteApplied(type, id, prior, state);
+    if (!state) return { state, privateState: new Uint8Array(), diagnostics };
+    return {
+      state: { ...state, timeouts: planned?.timeouts ?? null },
+      privateState: writePrivate({
+        marks: marksAfterApply(fields, marks, config, state),
+        official: { ...official, ...officialKeys(definition, planned ?? {}) },
+      }),
+      identity: identityOf(type, id),
+      diagnostics,
+    };
+  });
+}
+
+async function perform(walk: Walk, type: ResourceType, call: OpenCall): Promise<Applied> {
+  if (call.operation === "create") return create(walk, type, call);
+  if (call.operation === "update") return { state: await update(walk, type, call) };
+  await destroy(walk, type, call);
+  return { state: null };
+}
+
+function pickWriteOnly(fields: Fields, config: ObjectValue): ObjectValue {
+  return Object.fromEntries(Object.entries(config).filter(([name]) => fields[name]?.writeOnly));
+}

@@ -1,0 +1,113 @@
+import type { JsonObject } from "../../azure/azure.ts";
+import type { Delta } from "../../ownership/delta.ts";
+import { notHeld } from "../../ownership/outcome.ts";
+import { type Diagnostic, DiagnosticError } from "../../protocol/diagnostic.ts";
+import type { ObjectValue } from "../../protocol/value.ts";
+import { alreadyExists, explain, importBlock } from "../report/failures.ts";
+import type { ResourceType } from "./catalog.ts";
+import { seatOf } from "./membership.ts";
+import type { OpenCall, Walk } from "./walk.ts";
+import { Writing } from "./writing.ts";
+
+const LAST_LOOK_MS = 5_000;
+const OVERWRITE_FEATURE = "skip_import_check_on_create_and_allow_overwriting_existing_resources";
+
+export interface Applied {
+  state: ObjectValue | null;
+  failure?: Diagnostic;
+}
+
+export async function create(walk: Walk, type: ResourceType, opened: OpenCall): Promise<Applied> {
+  const { definition, fields } = type;
+  const planned = { ...opened.values, ...(await definition.complete?.(opened)) };
+  const id = type.ids.format(planned, opened.azure);
+  if (id === undefined) throw new DiagnosticError("Incomplete id", `Each part of ${type.ids.example} needs a value.`);
+  const call = { ...opened, id, values: planned };
+  const writing = new Writing(walk, type, call);
+  const delta: Delta = { shapes: fields, prior: null, planned };
+  let exists = false;
+
+  const edit = async (host: JsonObject | undefined): Promise<JsonObject> => {
+    const { document, status } = writing;
+    if (!host && definition.embedded) {
+      throw new DiagnosticError(
+        "Resource not found",
+        `This belongs to\n\n  ${document.ref.id}\n\nwhich does not exist. Create it first, or correct the id.`,
+      );
+    }
+    const next = host ?? {};
+    const live = structuredClone(host);
+    const existing = document.find(host);
+    if (!existing) {
+      document.encodeNew(document.add(next), planned);
+    } else if (await isOurs(walk, type, call, writing, existing)) {
+      document.encodeDelta(existing, delta);
+    } else {
+      status.progress = "unsent";
+      throw alreadyExists(definition, id);
+    }
+    await definition.adjust?.(call, next, live);
+    return next;
+  };
+  const standard = async (): Promise<void> => {
+    await writing.submit(edit, Boolean(definition.embedded));
+    exists = true;
+    await writing.saveParts(delta);
+  };
+
+  try {
+    await (definition.create ? definition.create(call, standard) : standard());
+  } catch (error) {
+    return afterFailure(type, call, writing, explain(error, call), exists);
+  }
+  if (definition.create) writing.outdate();
+  return { state: await writing.readBack(delta) };
+}
+
+/** Whether something that has our name may be written over. */
+async function isOurs(
+  walk: Walk,
+  type: ResourceType,
+  call: OpenCall,
+  writing: Writing,
+  existing: JsonObject,
+): Promise<boolean> {
+  const { progress } = writing.status;
+  if (progress === "accepted" || call.feature("", OVERWRITE_FEATURE)) return true;
+  if (progress === "sent" && looksAsPlanned(type, call, writing, existing)) return true;
+  const seat = seatOf(walk.process.catalog, type, call.id, call.values);
+  if (!seat || type.definition.memberOf?.refuseExisting || !(await walk.process.ledger.mayTakeOver(seat))) return false;
+  walk.process.ledger.noteTaking(seat);
+  return true;
+}
+
+/** After an answer was lost, only the values can tell our write from somebody else's. */
+function looksAsPlanned(
+  { fields }: ResourceType,
+  { values }: OpenCall,
+  { document }: Writing,
+  json: JsonObject,
+): boolean {
+  return notHeld({ shapes: fields, prior: null, planned: values }, document.held(json, values)).length === 0;
+}
+
+/** A create that Azure accepted goes into state even so, where Terraform marks it for replacement. */
+async function afterFailure(
+  type: ResourceType,
+  call: OpenCall,
+  writing: Writing,
+  failure: Diagnostic,
+  exists: boolean,
+): Promise<Applied> {
+  const { progress } = writing.status;
+  if (progress === "unsent" && !exists) return { state: null, failure };
+  if (call.outcome.recovered) {
+    const advice = `It was recovered with its data, and is left out of state so that Terraform does not replace it. Import it:\n\n${importBlock(type.definition, call.id)}`;
+    return { state: null, failure: { ...failure, detail: `${failure.detail}\n\n${advice}` } };
+  }
+  const json = await writing.look(AbortSignal.timeout(LAST_LOOK_MS)).catch(() => undefined);
+  const isThere =
+    exists || progress === "accepted" || (json !== undefined && looksAsPlanned(type, call, writing, json));
+  if (!isThere) return { state: null, failure };
+  return { state: writing.stateFrom(call.values, json && writing.document.held(json, call.values)), failure };
+}

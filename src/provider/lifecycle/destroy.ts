@@ -1,0 +1,38 @@
+import type { JsonObject } from "../../azure/azure.ts";
+import { removeDocument } from "../../azure/documents/save.ts";
+import { queueOf } from "../../azure/documents/write-queue.ts";
+import type { ResourceType } from "./catalog.ts";
+import { seatOf } from "./membership.ts";
+import type { OpenCall, Walk } from "./walk.ts";
+import { Writing } from "./writing.ts";
+
+export async function destroy(walk: Walk, type: ResourceType, call: OpenCall): Promise<void> {
+  const { definition } = type;
+  const { ledger, catalog } = walk.process;
+  const writing = new Writing(walk, type, call);
+  const { document } = writing;
+  const seat = seatOf(catalog, type, call.id, call.values);
+
+  const edit = async (host: JsonObject | undefined): Promise<JsonObject | null | undefined> => {
+    if (seat && ledger.staysInline(seat)) return undefined;
+    if (!definition.embedded) return null;
+    if (!host || !document.find(host)) return undefined;
+    const live = structuredClone(host);
+    document.remove(host);
+    await definition.adjust?.(call, host, live);
+    return host;
+  };
+  // A whole document is deleted without a read: one that lags must not leave it behind.
+  const standard = (): Promise<void> =>
+    definition.embedded || document.ref.kind.parent
+      ? writing.submit(edit, false)
+      : call.queue.exclusive(queueOf(document.ref), call.signal, () => removeDocument(call, document.ref));
+
+  await (definition.delete ? definition.delete(call, standard) : standard());
+  if (seat && (await ledger.mayBeInline(seat))) {
+    call.warn(
+      `The state of ${seat.parentType} still lists what was deleted`,
+      `${seat.address} is gone from\n\n  ${seat.parentId}\n\nIf you moved it into that resource's ${seat.field}, a second apply is needed to put it back.`,
+    );
+  }
+}

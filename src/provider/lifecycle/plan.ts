@@ -1,0 +1,117 @@
+import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import { type Claim, entryClaims } from "../../ownership/claims.ts";
+import { noMarks } from "../../ownership/marks.ts";
+import { type Plan, plan } from "../../ownership/plan.ts";
+import { textOf } from "../../ownership/values.ts";
+import type { Diagnostic } from "../../protocol/diagnostic.ts";
+import { isWhollyKnown, type ObjectValue } from "../../protocol/value.ts";
+import { diagnosticsOf } from "../../resources/definition/validate.ts";
+import type { PlanRequest, PlanResult } from "../native.ts";
+import { conflictDiagnostic } from "../report/conflicts.ts";
+import { findingDiagnostics, foreignLossDiagnostics } from "../report/findings.ts";
+import type { ResourceType } from "./catalog.ts";
+import { checkLocation } from "./locations.ts";
+import { seatOf } from "./membership.ts";
+import { readPrivate, writePrivate } from "./private-state.ts";
+import type { Walk } from "./walk.ts";
+
+export async function planResource(walk: Walk, request: PlanRequest): Promise<PlanResult> {
+  const type = walk.process.catalog.resource(request.type);
+  const { definition, fields } = type;
+  const { prior, config, privateState } = request;
+  const stored = readPrivate(privateState);
+  const marks = prior ? stored.marks : noMarks();
+  const subject = { type: request.type, values: prior ?? config ?? {} };
+  if (!config) {
+    return {
+      planned: null,
+      requiresReplace: [],
+      privateState,
+      diagnostics: foreignLossDiagnostics(subject, fields, marks),
+    };
+  }
+
+  const policy = walk.policyFor(request.type, subject.values);
+  const result = plan({ shapes: fields, config, prior, marks, policy, replaceIsRepair: definition.replaceIsRepair });
+  // As with the official provider, new timeouts alone are no change.
+  const unchanged =
+    prior !== null && Object.keys(fields).every((name) => isDeepStrictEqual(prior[name], result.planned[name]));
+  const planned: ObjectValue = unchanged ? prior : { ...result.planned, timeouts: config.timeouts ?? null };
+  const replaced = result.replace.length > 0;
+
+  // The second plan of a replacement gets the first one's private state, and must not conflict with it.
+  const claimToken = (prior ? undefined : stored.claimToken) ?? randomUUID();
+  const id = prior && !replaced ? textOf(prior.id) : await foreseeId(walk, type, planned);
+  if (id !== undefined) noteIntent(walk, request.type, id, result);
+  const diagnostics: Diagnostic[] = [
+    ...findingDiagnostics(
+      subject,
+      replaced ? result.findings.filter(({ kind }) => kind !== "undeclared" && kind !== "pinned") : result.findings,
+      walk.said,
+    ),
+    ...(replaced
+      ? foreignLossDiagnostics(subject, fields, marks)
+      : enterClaims(walk, type, claimToken, id, planned, result)),
+  ];
+  if (!unchanged) {
+    const view = { planned, prior, config, marks };
+    if (!replaced) diagnostics.push(...(definition.planRules ?? []).flatMap((rule) => diagnosticsOf(rule(view))));
+    if (!prior) diagnostics.push(...(await checkLocation(walk, planned.location)));
+  }
+  return {
+    planned,
+    requiresReplace: result.replace,
+    privateState: writePrivate({ marks, claimToken, official: stored.official }),
+    diagnostics,
+  };
+}
+
+/** The id that a create will have. It is never planned: a replacement would then not reach what depends on it. */
+async function foreseeId(walk: Walk, { ids }: ResourceType, planned: ObjectValue): Promise<string | undefined> {
+  if (!isWhollyKnown(walk.settings)) return undefined;
+  const azure = await walk.azure();
+  // Wrong credentials are better found now than in the middle of an apply.
+  await azure.principal(walk.signal);
+  return ids.format(planned, azure);
+}
+
+function noteIntent(walk: Walk, type: string, id: string, { inline, findings }: Plan): void {
+  const released = findings.filter(
+    (finding) =>
+      finding.kind === "undeclared" &&
+      (finding.reason === "declared" || (finding.reason === "unrecorded" && finding.action === "remove")),
+  );
+  walk.process.ledger.noteIntent(type, id, {
+    declares: new Set(inline.map(({ place }) => place.address)),
+    releases: new Set(released.map(({ place }) => place.address)),
+  });
+}
+
+function enterClaims(
+  walk: Walk,
+  type: ResourceType,
+  token: string,
+  id: string | undefined,
+  planned: ObjectValue,
+  { inline }: Plan,
+): Diagnostic[] {
+  const { definition } = type;
+  const seat = id === undefined ? undefined : seatOf(walk.process.catalog, type, id, planned);
+  const own: Claim[] = [
+    ...(seat ? entryClaims(seat.parentId, seat.shape, seat.address, seat.field, seat.value) : []),
+    ...(definition.claims?.(planned, id) ?? []),
+  ];
+  const conflicts = [
+    walk.claims.enter({ token, type: definition.type }, own),
+    ...inline
+      .filter(({ claimed }) => claimed && id !== undefined)
+      .map(({ shape, place, value }) =>
+        walk.claims.enter(
+          { token, type: definition.type, inlineBlock: place.field },
+          entryClaims(id ?? "", shape, place.address, place.field, value),
+        ),
+      ),
+  ];
+  return conflicts.flatMap((conflict) => (conflict ? [conflictDiagnostic(conflict, walk.process.run.destroying)] : []));
+}

@@ -1,0 +1,83 @@
+import { type Marks, noMarks } from "../../ownership/marks.ts";
+import { DiagnosticError } from "../../protocol/diagnostic.ts";
+import type { Value } from "../../protocol/value.ts";
+
+const KEY = "holdfast";
+const FORMAT_VERSION = 1;
+
+/** What Terraform stores for us with a resource. */
+export interface PrivateState {
+  marks: Marks;
+  /** Between an import and its read. */
+  imported?: boolean;
+  /** Between the two plans of a replacement. */
+  claimToken?: string;
+  /** The official provider's keys, which it needs when the user goes back. */
+  official: Record<string, unknown>;
+}
+
+interface Stored {
+  version: number;
+  declared?: string[];
+  foreign?: string[];
+  sibling?: string[];
+  unsure?: string[];
+  earlier?: Record<string, Value>;
+  imported?: boolean;
+  claimToken?: string;
+}
+
+function damaged(): DiagnosticError {
+  return new DiagnosticError(
+    "Damaged ownership record",
+    'The "private" value of this resource in state cannot be read. Nothing was changed. Restore the state from a backup, ' +
+      "or run `terraform state rm` on the resource and import it again.",
+  );
+}
+
+export function readPrivate(bytes: Uint8Array): PrivateState {
+  if (bytes.length === 0) return { marks: noMarks(), official: {} };
+  try {
+    const { [KEY]: ours = { version: FORMAT_VERSION }, ...official } =
+      JSON.parse(new TextDecoder().decode(bytes)) ?? {};
+    return { ...fromStored(ours), official };
+  } catch (error) {
+    throw error instanceof DiagnosticError ? error : damaged();
+  }
+}
+
+function fromStored(stored: Stored): Omit<PrivateState, "official"> {
+  if (stored.version > FORMAT_VERSION) {
+    throw new DiagnosticError(
+      "State from a newer Holdfast",
+      `This resource's ownership record has format ${stored.version}, and this Holdfast reads formats up to ` +
+        `${FORMAT_VERSION}. Nothing was changed. Upgrade Holdfast.`,
+    );
+  }
+  if (stored.version !== FORMAT_VERSION) throw damaged();
+  const marks: Marks = {
+    declared: new Set(stored.declared),
+    foreign: new Set(stored.foreign),
+    sibling: new Set(stored.sibling),
+    unsure: new Set(stored.unsure),
+    earlier: new Map(Object.entries(stored.earlier ?? {})),
+  };
+  return { marks, imported: stored.imported, claimToken: stored.claimToken };
+}
+
+export function writePrivate({ marks, imported, claimToken, official }: PrivateState): Uint8Array {
+  // Sorted, so that a refresh which learns nothing leaves the state file as it is.
+  const listed = (addresses: Set<string>): string[] | undefined =>
+    addresses.size > 0 ? [...addresses].sort() : undefined;
+  const stored: Stored = {
+    version: FORMAT_VERSION,
+    declared: listed(marks.declared),
+    foreign: listed(marks.foreign),
+    sibling: listed(marks.sibling),
+    unsure: listed(marks.unsure),
+    earlier: marks.earlier.size > 0 ? Object.fromEntries(marks.earlier) : undefined,
+    imported,
+    claimToken,
+  };
+  return new TextEncoder().encode(JSON.stringify({ ...official, [KEY]: stored }));
+}

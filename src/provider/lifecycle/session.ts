@@ -1,0 +1,81 @@
+import type { JsonObject } from "../../azure/azure.ts";
+import { objectOf, textOf } from "../../ownership/values.ts";
+import { type Diagnostic, DiagnosticError } from "../../protocol/diagnostic.ts";
+import { valueFromJson } from "../../protocol/json-value.ts";
+import { blockType } from "../../protocol/schema.ts";
+import type { ObjectValue } from "../../protocol/value.ts";
+import type { Fields } from "../../resources/definition/field.ts";
+import { validate } from "../../resources/definition/validate.ts";
+import { FORWARDED_WRITERS } from "../../resources/families.ts";
+import type { NativeSession } from "../native.ts";
+import { explain, isExplainable } from "../report/failures.ts";
+import { redactor } from "../report/secrets.ts";
+import { apply } from "./apply.ts";
+import { planResource } from "./plan.ts";
+import { canonicalId, importResource, read, readDataSource } from "./read.ts";
+import { validateTimeouts } from "./timeouts.ts";
+import { type Process, Walk } from "./walk.ts";
+
+/** Turns Azure's failures into diagnostics, and keeps the secrets among `values` out of all that is said. */
+async function reported<T extends { diagnostics: Diagnostic[] }>(
+  fields: Fields,
+  values: (ObjectValue | null)[],
+  work: () => Promise<T>,
+): Promise<T> {
+  try {
+    const result = await work();
+    return result.diagnostics.length === 0
+      ? result
+      : { ...result, diagnostics: result.diagnostics.map(redactor(fields, values)) };
+  } catch (error) {
+    if (!isExplainable(error)) throw error;
+    const { summary, detail, path } = redactor(fields, values)(explain(error, { operation: "read" }));
+    throw new DiagnosticError(summary, detail, path);
+  }
+}
+
+export function openSession(process: Process): NativeSession {
+  const walk = new Walk(process);
+  const { catalog, queue } = process;
+  const fieldsOf = (type: string): Fields => catalog.resource(type).fields;
+
+  return {
+    configure(config) {
+      walk.settings = config;
+      return [];
+    },
+    validateResource(type, config) {
+      const { fields, definition } = catalog.resource(type);
+      return [...validate(fields, definition.rules, config), ...validateTimeouts(config)];
+    },
+    validateDataSource(type, config) {
+      const { fields, definition } = catalog.dataSource(type);
+      return [...validate(fields, definition.rules, config), ...validateTimeouts(config)];
+    },
+    upgradeState(name, version, json) {
+      const type = catalog.resource(name);
+      const stored: JsonObject = JSON.parse(json);
+      const isOld = version < type.schema.version;
+      const upgraded = isOld ? (type.definition.upgrade?.(stored, version) ?? stored) : stored;
+      const state = objectOf(valueFromJson(upgraded, blockType(type.schema.block)));
+      return isOld ? { ...state, id: canonicalId(type, textOf(state.id)) } : state;
+    },
+    read: (request) => reported(fieldsOf(request.type), [request.state], () => read(walk, request)),
+    plan: (request) =>
+      reported(fieldsOf(request.type), [request.prior, request.config], () => planResource(walk, request)),
+    apply: (request) => reported(fieldsOf(request.type), [request.prior, request.config], () => apply(walk, request)),
+    import: async (request) => importResource(walk, request),
+    readDataSource: (type, config) => reported({}, [], () => readDataSource(walk, type, config)),
+
+    async applyForwarded(type, values, forward) {
+      const writer = FORWARDED_WRITERS[type];
+      if (!writer) return forward();
+      const scope = await reported({}, [], async () => ({ azure: await walk.azure(), diagnostics: [] }));
+      const ids = values().flatMap((one) => writer(one, scope.azure));
+      // Always in one order, so that two holders cannot wait for each other.
+      const documents = [...new Set(ids.flatMap((id) => (id ? [id.toLowerCase()] : [])))].sort();
+      return documents.reduceRight((inner, id) => () => queue.exclusive(id, walk.signal, inner), forward)();
+    },
+    stop: () => walk.stop(),
+  };
+}

@@ -1,0 +1,105 @@
+import type { JsonObject } from "../../azure/azure.ts";
+import { objectAt, textAt } from "../../azure/documents/json.ts";
+import type { Collection, Entry } from "../../ownership/shape.ts";
+import { blocksOf, isBlank, itemsOf, textOf } from "../../ownership/values.ts";
+import { type ObjectValue, UNKNOWN, type Value } from "../../protocol/value.ts";
+import { idLike } from "../definition/checks.ts";
+import { block, type Field, type Options, text, textSet } from "../definition/field.ts";
+import { fillPattern, idPattern, inGroup } from "../definition/ids.ts";
+import { lowerCase } from "./fields.ts";
+
+const SYSTEM = "SystemAssigned";
+const USER = "UserAssigned";
+
+export const USER_IDENTITY_ID: string = inGroup("Microsoft.ManagedIdentity/userAssignedIdentities/{name}");
+const userIdentityId = idPattern(USER_IDENTITY_ID);
+
+function hasSystem(type: Value | undefined): boolean {
+  return lowerCase(textOf(type)).includes(lowerCase(SYSTEM));
+}
+
+function typeFor(system: boolean, user: boolean): string {
+  return [system && SYSTEM, user && USER].filter(Boolean).join(", ");
+}
+
+/** The system-assigned identity and each user-assigned one can have different owners. */
+const IDENTITIES: Collection = {
+  split(value) {
+    const identity = blocksOf(value)[0] ?? {};
+    const isUnknown = identity.type === UNKNOWN || identity.identity_ids === UNKNOWN;
+    const system: Entry[] = hasSystem(identity.type)
+      ? [{ key: "system", label: SYSTEM, value: SYSTEM, owner: "shared" }]
+      : [];
+    const ids: Value[] = isUnknown ? [UNKNOWN] : itemsOf(identity.identity_ids);
+    const users = ids.map(
+      (id): Entry => ({
+        key: id === UNKNOWN ? undefined : lowerCase(textOf(id)),
+        label: textOf(id),
+        value: id,
+      }),
+    );
+    return [...system, ...users];
+  },
+  join(entries) {
+    const ids = entries.filter(({ key }) => key !== "system").map(({ value }) => value);
+    return entries.length === 0
+      ? []
+      : [{ type: typeFor(ids.length < entries.length, ids.length > 0), identity_ids: ids }];
+  },
+};
+
+function readIdentity(json: JsonObject): Value {
+  const type = textAt(json, "identity.type");
+  // Azure returns these ids with `/resourcegroups/`.
+  const ids = Object.keys(objectAt(json, "identity.userAssignedIdentities") ?? {}).map(
+    (id) => fillPattern(USER_IDENTITY_ID, userIdentityId.parse(id) ?? {}) ?? id,
+  );
+  const canonicalType = typeFor(hasSystem(type), lowerCase(type).includes(lowerCase(USER)));
+  if (canonicalType === "") return [];
+  const [principal_id, tenant_id] = [textAt(json, "identity.principalId"), textAt(json, "identity.tenantId")];
+  return [{ type: canonicalType, identity_ids: ids, principal_id, tenant_id }];
+}
+
+function writeIdentity(json: JsonObject, value: Value, separator: string): void {
+  const [identity] = blocksOf(value);
+  const held = objectAt(json, "identity.userAssignedIdentities") ?? {};
+  const spelling = (id: string): string => Object.keys(held).find((key) => lowerCase(key) === lowerCase(id)) ?? id;
+  const ids = itemsOf(identity?.identity_ids).map((id) => spelling(textOf(id)));
+  if (!identity && !json.identity) return;
+  json.identity = {
+    type: identity ? textOf(identity.type).replace(", ", separator) : "None",
+    ...(ids.length > 0 && { userAssignedIdentities: Object.fromEntries(ids.map((id) => [id, {}])) }),
+  };
+}
+
+function systemChanges(prior: ObjectValue, planned: ObjectValue): boolean {
+  return planned.type === UNKNOWN || hasSystem(prior.type) !== hasSystem(planned.type);
+}
+
+/** The `identity` block. `separator` is how the service joins the two types. */
+export function identityField(options: Options = {}, separator = ", "): Field {
+  return block(
+    "identity",
+    {
+      collection: IDENTITIES,
+      read: readIdentity,
+      write: (json, value) => writeIdentity(json, value, separator),
+      rules: [
+        ({ type, identity_ids: ids }) =>
+          typeof type === "string" &&
+          ids !== UNKNOWN &&
+          type.includes(USER) === isBlank(ids) && {
+            message: `identity_ids must be set when type includes ${USER}, and only then. Change one of the two.`,
+            path: ["identity_ids"],
+          },
+      ],
+      ...options,
+    },
+    {
+      type: text(undefined, { required: true, oneOf: [SYSTEM, USER, typeFor(true, true)] }),
+      identity_ids: textSet(undefined, { canonical: lowerCase, check: idLike(USER_IDENTITY_ID) }),
+      principal_id: text(undefined, { readOnly: true, follows: systemChanges }),
+      tenant_id: text(undefined, { readOnly: true, follows: systemChanges }),
+    },
+  );
+}

@@ -1,0 +1,68 @@
+import { textAt } from "../../azure/documents/json.ts";
+import { hasStatus, lookUntil } from "../../azure/documents/read.ts";
+import { DiagnosticError } from "../../protocol/diagnostic.ts";
+import { location, resourceGroupName, tags } from "../common/fields.ts";
+import { notBlank } from "../definition/checks.ts";
+import { dataSourceOf } from "../definition/data-source.ts";
+import type { Call, DataSourceDefinition, ResourceDefinition } from "../definition/definition.ts";
+import { text } from "../definition/field.ts";
+import { SUBSCRIPTION } from "../definition/ids.ts";
+
+const API_VERSION = "2023-07-01";
+/** A group's list of resources can go on showing those that were just deleted. */
+const LIST_LAG_MS = 45_000;
+const MOST_LISTED = 20;
+
+async function contentsOf({ azure, id, signal }: Call): Promise<string[]> {
+  try {
+    const resources = await azure.list(`${id}/resources`, { apiVersion: API_VERSION, signal });
+    return resources.map((resource) => textAt(resource, "id"));
+  } catch (error) {
+    if (hasStatus(error, 404)) return [];
+    throw error;
+  }
+}
+
+async function refuseUnlessEmpty(call: Call): Promise<void> {
+  const ids = await lookUntil(
+    () => contentsOf(call),
+    (found) => found.length === 0,
+    call.signal,
+    LIST_LAG_MS,
+  );
+  if (ids.length === 0) return;
+  const more = ids.length > MOST_LISTED ? [`and ${ids.length - MOST_LISTED} more`] : [];
+  throw new DiagnosticError(
+    `Resource group "${call.values.name as string}" is not empty`,
+    [
+      "Deleting it would delete these too, so nothing was deleted:",
+      ...[...ids.slice(0, MOST_LISTED), ...more].map((line) => `  ${line}`),
+      "\nMove or delete them. To delete them with the group, set this in the provider's features block:\n",
+      "  resource_group { prevent_deletion_if_contains_resources = false }",
+    ].join("\n"),
+  );
+}
+
+export const resourceGroup: ResourceDefinition = {
+  type: "azurerm_resource_group",
+  summary: "A resource group.",
+  id: `${SUBSCRIPTION}/resourceGroups/{name}`,
+  identity: true,
+  timeouts: { create: 90, read: 5, update: 90, delete: 90 },
+  document: { apiVersion: API_VERSION, update: "patch" },
+  fields: {
+    name: resourceGroupName,
+    location,
+    managed_by: text("managedBy", { check: notBlank, cleared: "" }),
+    tags,
+  },
+  async delete(call, standard) {
+    if (call.feature("resource_group", "prevent_deletion_if_contains_resources") ?? true) await refuseUnlessEmpty(call);
+    await standard();
+  },
+};
+
+export const resourceGroupData: DataSourceDefinition = dataSourceOf(resourceGroup, {
+  by: ["name"],
+  attributes: ["location", "managed_by", "tags"],
+});

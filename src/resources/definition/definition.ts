@@ -1,0 +1,148 @@
+import type { Cloud, JsonObject, RetryRule } from "../../azure/azure.ts";
+import type { Access, DocumentKind, DocumentRef } from "../../azure/documents/kind.ts";
+import type { WriteQueue } from "../../azure/documents/write-queue.ts";
+import type { Claim } from "../../ownership/claims.ts";
+import type { Marks } from "../../ownership/marks.ts";
+import type { ObjectValue, Value } from "../../protocol/value.ts";
+import type { Fields, Major, Rule } from "./field.ts";
+
+export interface Scope {
+  subscriptionId: string;
+  cloud: Cloud;
+}
+
+/** How a resource's id and its values give each other. */
+export interface IdFormat {
+  /** Shown when an id to import does not fit. */
+  example: string;
+  /** Undefined while a part is unknown. */
+  format(values: ObjectValue, scope: Scope): string | undefined;
+  /** The fields that the id fixes; undefined when it is not an id of this type. */
+  parse(id: string): Record<string, string> | undefined;
+}
+
+/** One operation on one resource, as its hooks see it. */
+export interface Call extends Access {
+  operation: "create" | "read" | "update" | "delete";
+  id: string;
+  /** The planned values, or the state in a read or delete, or the arguments of a data source. */
+  values: ObjectValue;
+  /** Null in a create, and in the read that follows an import. */
+  prior: ObjectValue | null;
+  /** The raw configuration, in a create or update. Writes follow `values`, so that `ignore_changes` holds. */
+  config: ObjectValue;
+  major: Major;
+  /** The provider block. */
+  settings: ObjectValue;
+  queue: WriteQueue;
+  /** A switch of the provider's `features` block, or undefined when the user did not set it. Group "" is the top. */
+  feature(group: string, name: string): boolean | undefined;
+  /** Whether this update changes one of these top-level fields. */
+  changes(...names: string[]): boolean;
+  /** Reads another document; during a refresh, once for everybody. */
+  read(document: DocumentRef): Promise<JsonObject | undefined>;
+  warn(summary: string, detail: string): void;
+  /** Says that this create brings back something deleted. If it then fails, it must not be tainted and destroyed. */
+  recovers(): void;
+}
+
+/** Wraps the standard operation, to do something before or after it, or in its place. */
+export type Around = (call: Call, standard: () => Promise<void>) => Promise<void>;
+
+/** A further document that holds some of the resource's fields, or that they are computed from. */
+export interface Part {
+  /** Undefined when it is not needed or cannot be reached: its fields then keep the values that state has. */
+  load(call: Call, main: JsonObject): Promise<JsonObject | undefined>;
+  /** Called after the main document is written, when a field of this part changed. */
+  save?(call: Call, next: JsonObject, live: JsonObject, main: JsonObject): Promise<void>;
+}
+
+/** Where a resource without a document of its own sits in another's. `values` include those that the id fixes. */
+export interface Embedding {
+  /** The id of the host document. */
+  host(id: string): string;
+  /** The object that the fields' paths start at; undefined when the resource does not exist. */
+  find(host: JsonObject, values: ObjectValue, operation: Call["operation"]): JsonObject | undefined;
+  /** Makes that object in the host, and returns it. */
+  add(host: JsonObject, values: ObjectValue): JsonObject;
+  remove(host: JsonObject, values: ObjectValue): void;
+}
+
+/** Says that a resource manages what a resource of another type could declare inline. */
+export interface Membership {
+  parentType: string;
+  /** The parent's id, from this resource's. */
+  parentId(id: string): string;
+  /** The parent's field, which must be marked `standalone`. Dotted when it is inside an entry. */
+  field: string;
+  /** For a dotted field, the key of the entry that it is in. */
+  within?(values: ObjectValue): string | undefined;
+  /** The entry or value as the parent would hold it. By default, the attributes of the same names. */
+  entry?(values: ObjectValue): Value;
+  /** Set it to refuse taking an entry over from the parent. It is added to the error about an existing resource. */
+  refuseExisting?: string;
+}
+
+export interface PlanView {
+  planned: ObjectValue;
+  /** Null for a create, and for the second half of a replacement. */
+  prior: ObjectValue | null;
+  config: ObjectValue;
+  marks: Marks;
+}
+
+export type PlanRule = (view: PlanView) => ReturnType<Rule>;
+
+interface Common {
+  type: string;
+  /** One sentence for the reference page. */
+  summary: string;
+  fields: Fields;
+  /** Checked on the configuration, as by `terraform validate`. */
+  rules?: readonly Rule[];
+}
+
+/** All that is particular to one resource type. */
+export interface ResourceDefinition extends Common {
+  /** A pattern such as `{virtual_machine_id}/extensions/{name}`, whose names are fields, or a format of its own. */
+  id: string | IdFormat;
+  /** The type has a resource identity: the names in its id pattern, or those in this pattern. */
+  identity?: true | string;
+  schemaVersion?: number;
+  /** Changes state of an older schema version. Attributes that were only added or dropped need nothing. */
+  upgrade?(state: JsonObject, version: number): JsonObject;
+  /** In minutes. */
+  timeouts: { create: number; read: number; update?: number; delete: number };
+  /** The kind of its document, or of its host's. Writes merge only between changes with the same kind object. */
+  document: DocumentKind | ((call: Call) => DocumentKind);
+  embedded?: Embedding;
+  parts?: Readonly<Record<string, Part>>;
+  memberOf?: Membership;
+  /** What else no two resources may both manage. `id` is undefined while it is unknown. */
+  claims?(values: ObjectValue, id: string | undefined): Claim[];
+  /** It holds no data, so a replacement is the right repair when a replace-forcing field moves outside Terraform. */
+  replaceIsRepair?: boolean;
+  /** Checked only when the plan changes the resource, so that they never stop a plan with nothing to do. */
+  planRules?: readonly PlanRule[];
+  /** Gives unknown planned values that must be chosen or looked up before a create. `call.id` is not set yet. */
+  complete?(call: Call): Promise<ObjectValue>;
+  /** Finishes the body of a create or update where that needs a look-up, or more than one field. */
+  adjust?(call: Call, next: JsonObject, live: JsonObject | undefined): Promise<void> | void;
+  retryOn?(call: Call): readonly RetryRule[];
+  create?: Around;
+  update?: Around;
+  delete?: Around;
+}
+
+export interface DataSourceDefinition extends Common {
+  /** Returns the id and the document that the fields are read from; no document when there is no such thing. */
+  load(call: Call): Promise<{ id: string; document: JsonObject | undefined }>;
+}
+
+/** What one folder of definitions adds to the provider. */
+export interface Family {
+  resources?: readonly ResourceDefinition[];
+  dataSources?: readonly DataSourceDefinition[];
+  /** Types that the official provider serves and that write into our documents, with the ids of those documents. */
+  forwardedWriters?: Readonly<Record<string, (values: ObjectValue, scope: Scope) => (string | undefined)[]>>;
+}

@@ -1,0 +1,55 @@
+import { DiagnosticError } from "../../protocol/diagnostic.ts";
+import type { ObjectValue } from "../../protocol/value.ts";
+import type { IdFormat, ResourceDefinition } from "./definition.ts";
+
+const PLACEHOLDER = /\{(\w+)\}/g;
+
+export const SUBSCRIPTION = "/subscriptions/{subscription_id}";
+export const RESOURCE_GROUP = `${SUBSCRIPTION}/resourceGroups/{resource_group_name}`;
+
+/** The id pattern of a resource in a group: `inGroup("Microsoft.Compute/disks/{name}")`. */
+export function inGroup(typeAndName: string): string {
+  return `${RESOURCE_GROUP}/providers/${typeAndName}`;
+}
+
+export function namesIn(pattern: string): string[] {
+  return Array.from(pattern.matchAll(PLACEHOLDER), (match) => match[1] ?? "");
+}
+
+/** A name that starts the pattern, or follows a `|`, stands for a whole id. Any other is one segment. */
+export function isWholeId(pattern: string, name: string): boolean {
+  return `|${pattern}`.includes(`|{${name}}`);
+}
+
+export function fillPattern(pattern: string, values: ObjectValue): string | undefined {
+  const names = namesIn(pattern);
+  if (!names.every((name) => typeof values[name] === "string" && values[name] !== "")) return undefined;
+  return pattern.replace(PLACEHOLDER, (_, name: string) => {
+    const value = String(values[name]);
+    if (isWholeId(pattern, name) || !(value.includes("/") || /^\.+$/.test(value))) return value;
+    // Such a name would address another resource.
+    const detail = `${name} is part of the Azure id, so it cannot hold a slash or be only dots. Give the name alone.`;
+    throw new DiagnosticError(`Invalid ${name}`, detail, [name]);
+  });
+}
+
+export function idPattern(pattern: string): IdFormat {
+  const source = pattern
+    .replace(/[.|]/g, "\\$&")
+    .replace(PLACEHOLDER, (_, name: string) => `(?<${name}>${isWholeId(pattern, name) ? "/[^|]*" : "[^/|]+"})`);
+  const expression = new RegExp(`^${source}$`, "i");
+  return {
+    example: pattern,
+    format: (values, { subscriptionId }) => fillPattern(pattern, { subscription_id: subscriptionId, ...values }),
+    parse: (id) => expression.exec(id)?.groups,
+  };
+}
+
+export function idFormatOf({ id }: Pick<ResourceDefinition, "id">): IdFormat {
+  return typeof id === "string" ? idPattern(id) : id;
+}
+
+export function identityPatternOf({ id, identity }: ResourceDefinition): string | undefined {
+  if (identity !== true) return identity;
+  return typeof id === "string" ? id : undefined;
+}

@@ -1,0 +1,80 @@
+import type { AttributeSchema, BlockSchema, ValueType } from "../../protocol/schema.ts";
+import type { Field, Fields, Major } from "./field.ts";
+
+/** The fields as one major version has them. */
+export function fieldsIn(major: Major, fields: Fields): Fields {
+  const present = Object.entries(fields).filter(([, field]) => (field.only ?? major) === major);
+  return Object.fromEntries(
+    present.map(([name, base]) => {
+      const field = major === 5 ? { ...base, ...base.in5 } : base;
+      const compared = field.anyCase ? { canonical: (text: string) => text.toLowerCase(), ...field } : field;
+      return [name, field.fields ? { ...compared, fields: fieldsIn(major, field.fields) } : compared];
+    }),
+  );
+}
+
+/**
+ * The fields as the installed version has them, in the definition's order. One that it lacks is dropped; an attribute
+ * that only it has is carried through state untouched.
+ */
+export function fieldsServed(fields: Fields, served: ValueType | undefined): Fields {
+  if (typeof served !== "object" || served[0] !== "object") return fields;
+  const members = served[1];
+  const names = new Set([...Object.keys(fields).filter((name) => name in members), ...Object.keys(members)]);
+  return Object.fromEntries(
+    Array.from(names, (name): [string, Field] => {
+      const field = fields[name];
+      const type = members[name] ?? "dynamic";
+      if (field?.kind !== (typeof type === "string" ? type : type[0])) return [name, { kind: "carried" }];
+      if (!field.fields || typeof type === "string") return [name, field];
+      return [name, { ...field, fields: fieldsServed(field.fields, type[1] as ValueType) }];
+    }),
+  );
+}
+
+function typeOf(field: Field): ValueType {
+  if (field.kind === "carried") return "dynamic";
+  if (field.kind === "string" || field.kind === "number" || field.kind === "bool") return field.kind;
+  if (!field.fields) return [field.kind, field.element ?? "string"];
+  const members = Object.entries(field.fields).map(([name, inner]) => [name, typeOf(inner)]);
+  return [field.kind, ["object", Object.fromEntries(members)]];
+}
+
+function attributeOf(field: Field): AttributeSchema {
+  return {
+    type: typeOf(field),
+    ...(field.required && { required: true }),
+    ...(!field.required && !field.readOnly && { optional: true }),
+    ...((field.computed || field.readOnly) && { computed: true }),
+    ...(field.sensitive && { sensitive: true }),
+    ...(field.deprecated && { deprecated: true }),
+    ...(field.writeOnly && { writeOnly: true }),
+  };
+}
+
+/** The schema by the official provider's rules: blocks that only Azure sets are attributes. */
+export function blockOf(fields: Fields): BlockSchema {
+  const block: BlockSchema = { attributes: {}, blocks: {} };
+  for (const [name, field] of Object.entries(fields)) {
+    if (!field.fields || field.asAttribute || field.readOnly) {
+      block.attributes[name] = attributeOf(field);
+      continue;
+    }
+    block.blocks[name] = {
+      nesting: field.kind === "set" ? "set" : "list",
+      block: { ...blockOf(field.fields), ...(field.deprecated && { deprecated: true }) },
+      ...(field.required && { minItems: field.minItems ?? 1 }),
+      ...(field.maxItems && { maxItems: field.maxItems }),
+    };
+  }
+  return block;
+}
+
+/** The top level of a resource or data source: its fields, `id` and `timeouts`. */
+export function topLevelBlock(fields: Fields, operations: readonly string[]): BlockSchema {
+  const block = blockOf(fields);
+  block.attributes.id = { type: "string", optional: true, computed: true };
+  const attributes = Object.fromEntries(operations.map((name) => [name, { type: "string" as const, optional: true }]));
+  block.blocks.timeouts = { nesting: "single", block: { attributes, blocks: {} } };
+  return block;
+}

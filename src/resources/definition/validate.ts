@@ -1,0 +1,129 @@
+import { sameText } from "../../azure/documents/json.ts";
+import { keyOf, labelOf } from "../../ownership/entries.ts";
+import { isBlank, itemsOf, numberOf, objectOf } from "../../ownership/values.ts";
+import type { AttributePath, Diagnostic } from "../../protocol/diagnostic.ts";
+import { ExactNumber, isObject, isWhollyKnown, type ObjectValue, UNKNOWN, type Value } from "../../protocol/value.ts";
+import type { Field, Fields, Problem, Rule } from "./field.ts";
+
+const LONGEST_QUOTE = 120;
+
+/** Where a problem is: the path for Terraform, which ends at a set, and the rest in words. */
+interface Spot {
+  path: AttributePath;
+  inSet: boolean;
+  /** The block, as in `security_rule "ssh"`; empty at the top level. */
+  title: string;
+}
+
+const TOP: Spot = { path: [], inSet: false, title: "" };
+
+export function validate(fields: Fields, rules: readonly Rule[] | undefined, config: ObjectValue): Diagnostic[] {
+  return validateObject(fields, rules ?? [], config, TOP);
+}
+
+export function diagnosticsOf(problems: ReturnType<Rule>, spot: Spot = TOP): Diagnostic[] {
+  return [problems || []].flat().map(({ message, path = [] }: Problem) => {
+    const name = path.findLast((step) => typeof step === "string");
+    return {
+      severity: "error",
+      summary: name ? `Invalid ${name}` : "Invalid configuration",
+      detail: spot.title ? `In ${spot.title}: ${message}` : message,
+      path: spot.inSet ? spot.path : [...spot.path, ...path],
+    };
+  });
+}
+
+function validateObject(fields: Fields, rules: readonly Rule[], values: ObjectValue, spot: Spot): Diagnostic[] {
+  const own = Object.entries(fields).flatMap(([name, field]) => validateField(field, name, values[name] ?? null, spot));
+  if (own.some(({ severity }) => severity === "error")) return own;
+  return [...own, ...rules.flatMap((rule) => diagnosticsOf(rule(values), spot))];
+}
+
+function validateField(field: Field, name: string, value: Value, spot: Spot): Diagnostic[] {
+  if (value === UNKNOWN || field.readOnly || field.kind === "carried") return [];
+  const report = (messages: string[]): Diagnostic[] =>
+    diagnosticsOf(
+      messages.map((message) => ({ message, path: [name] })),
+      spot,
+    );
+  if (value === null) return report(field.required ? [`${name} is required. Set it.`] : []);
+
+  const whole = field.checkWhole?.(value) ?? countFault(field, value);
+  const diagnostics = report([...(whole ? [`${name} ${whole}.`] : []), ...valueFaults(field, name, value)]);
+  if (field.deprecated && !(field.fields && isBlank(value))) {
+    const path = spot.inSet ? spot.path : [...spot.path, name];
+    diagnostics.push({ severity: "warning", summary: `${name} is deprecated`, detail: field.deprecated, path });
+  }
+  const { fields } = field;
+  if (!fields) return diagnostics;
+  const inSet = spot.inSet || field.kind === "set";
+  const inBlocks = itemsOf(value).flatMap((block, index) => {
+    if (!isObject(block)) return [];
+    const label = labelOf(field.key ?? ("name" in fields ? ["name"] : []), block);
+    const title = [spot.title, label ? `${name} ${JSON.stringify(label)}` : name].filter(Boolean).join(", ");
+    const path = spot.inSet ? spot.path : [...spot.path, name, ...(inSet ? [] : [index])];
+    return validateObject(fields, field.rules ?? [], block, { path, inSet, title });
+  });
+  return [...diagnostics, ...inBlocks, ...report(duplicates(field, fields, name, itemsOf(value)))];
+}
+
+function countFault({ minItems = 0, maxItems, kind, fields, required }: Field, value: Value): string | undefined {
+  // Unknown elements of a set may turn out to be one.
+  if (!Array.isArray(value) || (kind === "set" && !isWhollyKnown(value))) return undefined;
+  if (maxItems !== undefined && value.length > maxItems)
+    return `has ${value.length} entries, and takes at most ${maxItems}`;
+  const isAbsentBlock = fields && !required && value.length === 0;
+  return value.length < minItems && !isAbsentBlock
+    ? `needs at least ${minItems} ${minItems > 1 ? "entries" : "entry"}`
+    : undefined;
+}
+
+function valueFaults(field: Field, name: string, value: Value): string[] {
+  if (field.fields) return [];
+  const items = Array.isArray(value) ? value : isObject(value) ? Object.values(value) : [value];
+  return items.flatMap((item) => {
+    const plain = item instanceof ExactNumber ? numberOf(item) : item;
+    if (typeof plain !== "string" && typeof plain !== "number") return [];
+    const fault = plainFault(field, plain);
+    if (!fault) return [];
+    if (field.sensitive || field.writeOnly) return [`${name} ${fault}.`];
+    const quoted = JSON.stringify(
+      typeof plain === "string" && plain.length > LONGEST_QUOTE ? `${plain.slice(0, LONGEST_QUOTE)}...` : plain,
+    );
+    return [
+      item === value ? `${name} ${fault}, but is ${quoted}.` : `Each entry of ${name} ${fault}, but one is ${quoted}.`,
+    ];
+  });
+}
+
+function plainFault({ integer, oneOf, anyCase, check = [] }: Field, value: string | number): string | undefined {
+  if (integer && !Number.isSafeInteger(value)) return "must be a whole number";
+  if (oneOf && !oneOf.some((allowed) => (anyCase ? sameText(allowed, String(value)) : allowed === value))) {
+    return `must be one of ${oneOf.map((allowed) => JSON.stringify(allowed)).join(", ")}`;
+  }
+  return [check].flat().reduce<string | undefined>((fault, one) => fault ?? one(value), undefined);
+}
+
+function duplicates(field: Field, fields: Fields, name: string, blocks: Value[]): string[] {
+  const groups = [...(field.key ? [field.key] : []), ...(field.unique ?? [])];
+  return groups.flatMap((names) => {
+    const seen = new Map<string, ObjectValue>();
+    return blocks.flatMap((value) => {
+      const block = objectOf(value);
+      const key = keyOf(fields, names, value);
+      if (key === undefined || labelOf(names, block) === "") return [];
+      const first = seen.get(key);
+      if (!first) seen.set(key, block);
+      if (!first) return [];
+      const shared = names
+        .filter((one) => block[one] !== null)
+        .map((one) => `${one} ${JSON.stringify(labelOf([one], block))}`);
+      const labels =
+        names === field.key ? [] : [first, block].map((one) => JSON.stringify(labelOf(field.key ?? [], one)));
+      const which = labels.length > 0 ? ` (${labels.join(" and ")})` : "";
+      return [
+        `Two ${name} blocks${which} have ${shared.join(" and ")}. Azure allows only one: change or remove the other.`,
+      ];
+    });
+  });
+}
