@@ -1,11 +1,11 @@
-import { block, type Field, type Fields, flag, text, textList } from "./definition/field.ts";
+import { blockList, type Field, type Fields, flag, text, textList } from "./definition/field.ts";
 
 function each(field: Field, ...names: string[]): Fields {
   return Object.fromEntries(names.map((name) => [name, field]));
 }
 
 function switches(...names: string[]): Field {
-  return block(undefined, {}, each(flag(), ...names));
+  return blockList(undefined, {}, each(flag(), ...names));
 }
 
 /** The provider block of 4.x, served when the official provider is not installed. */
@@ -47,9 +47,9 @@ export const PROVIDER_FIELDS: Fields = {
   resource_providers_to_register: textList(),
   skip_provider_registration: flag(undefined, { deprecated: "Use resource_provider_registrations." }),
   enhanced_validation: switches("locations", "resource_providers"),
-  features: block(
+  features: blockList(
     undefined,
-    { required: true },
+    {},
     {
       api_management: switches("purge_soft_delete_on_destroy", "recover_soft_deleted"),
       app_configuration: switches("purge_soft_delete_on_destroy", "recover_soft_deleted"),
@@ -89,12 +89,12 @@ export const PROVIDER_FIELDS: Fields = {
         "roll_instances_when_required",
         "scale_to_zero_before_deletion",
       ),
-      template_deployment: block(
+      template_deployment: blockList(
         undefined,
         {},
         { delete_nested_items_during_deletion: flag(undefined, { required: true }) },
       ),
-      virtual_machine: block(
+      virtual_machine: blockList(
         undefined,
         {},
         {

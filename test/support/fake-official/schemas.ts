@@ -8,9 +8,13 @@ const WIRE_5 = join(ROOT, "../shared/schema/wire-5.2.0.json");
 /** For `describe.skipIf`. */
 export const LACKS_SCHEMA_5 = !existsSync(WIRE_5);
 
-/** The official 5.2.0 schema of the native types, from the output of `providers schema -json`. */
+/** The official 5.2.0 schema of the native types. */
 export function schemas5(): ProviderSchemas {
-  const json = JSON.parse(readFileSync(WIRE_5, "utf8"));
+  return readSchemas(JSON.parse(readFileSync(WIRE_5, "utf8")));
+}
+
+/** One provider's part of the output of `providers schema -json`. */
+export function readSchemas(json): ProviderSchemas {
   const schema = ({ version, block }) => ({ version, block: readBlock(block) });
   return {
     provider: schema(json.provider),
@@ -30,7 +34,15 @@ export function schemas5(): ProviderSchemas {
 function readBlock({ attributes, block_types, deprecated }): BlockSchema {
   return {
     deprecated,
-    attributes: each(attributes, ({ write_only, ...flags }) => ({ ...flags, writeOnly: write_only })),
+    attributes: each(attributes, ({ type, required, optional, computed, sensitive, deprecated, write_only }) => ({
+      type,
+      required,
+      optional,
+      computed,
+      sensitive,
+      deprecated,
+      writeOnly: write_only,
+    })),
     blocks: each(block_types, ({ nesting_mode, block, min_items, max_items }) => ({
       nesting: nesting_mode,
       block: readBlock(block),
