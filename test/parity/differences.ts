@@ -22,29 +22,28 @@ export function blankRandom<T>(value: T, given: string): T {
 }
 
 /**
- * Order counts only in a list that the schema calls a list. Other elements are told apart by name where they have
- * one, so that one more element is one difference.
+ * Order counts only in a list that the schema calls a list. Elements are told apart by name where they have one, so
+ * that one more element, or another order, is one difference.
  */
 export function addLeaves(leaves: Leaves, at: string, value: unknown, type?: ValueType) {
-  if (typeof value !== "object" || value === null || Object.keys(value).length === 0) {
+  if (typeof value !== "object" || isNothing(value)) {
     leaves.set(at, value);
   } else if (!Array.isArray(value)) {
-    for (const [key, member] of Object.entries(value)) {
-      addLeaves(
-        leaves,
-        at.endsWith(" ") ? at + key : `${at}.${key}`,
-        member,
-        type?.[0] === "object" ? type[1][key] : undefined,
-      );
+    for (const [key, member] of Object.entries(value as object)) {
+      const memberType = type?.[0] === "object" ? type[1][key] : undefined;
+      addLeaves(leaves, at.endsWith(" ") ? at + key : `${at}.${key}`, member, memberType);
     }
   } else {
-    const ordered = type?.[0] === "list" ? value : value.toSorted((a, b) => canonical(a).localeCompare(canonical(b)));
-    const names = new Set(value.map((element) => element?.name || undefined));
-    const byName = type?.[0] !== "list" && !names.has(undefined) && names.size === value.length;
+    const isList = type?.[0] === "list";
+    const ordered = isList ? value : value.toSorted((a, b) => canonical(a).localeCompare(canonical(b)));
+    if (value.every((element) => typeof element !== "object")) return void leaves.set(at, ordered);
+    const names = ordered.map((element) => element?.name);
+    const byName = names.every(Boolean) && new Set(names).size === names.length;
+    if (byName && isList && names.length > 1) leaves.set(`${at}(order)`, names);
     const elementType = Array.isArray(type) ? (type[1] as ValueType) : undefined;
-    ordered.forEach((element, index) => {
+    for (const [index, element] of ordered.entries()) {
       addLeaves(leaves, `${at}[${byName ? element.name : index}]`, element, elementType);
-    });
+    }
   }
 }
 
@@ -54,15 +53,41 @@ function canonical(value: unknown): string {
   return JSON.stringify([...leaves].filter(([, leaf]) => !isNothing(leaf)).sort());
 }
 
-/** To Resource Manager, null, `[]`, `{}` and no member at all are the same. */
+/** To Resource Manager, null, `""`, `[]`, `{}` and no member at all are the same. */
 export function isNothing(leaf: unknown): boolean {
-  return leaf === undefined || typeof leaf === "object";
+  return leaf === undefined || leaf === null || leaf === "" || (typeof leaf === "object" && !Object.keys(leaf).length);
 }
 
 export function differencesBetween(official: Leaves, holdfast: Leaves): Difference[] {
-  return [...new Set([...official.keys(), ...holdfast.keys()])]
-    .map((at) => ({ at, official: official.get(at), holdfast: holdfast.get(at) }))
-    .filter((pair) => JSON.stringify(pair.official) !== JSON.stringify(pair.holdfast));
+  const [theirs, ours] = [containers(official), containers(holdfast)];
+  const found = new Map<string, Difference>();
+  for (const at of new Set([...official.keys(), ...holdfast.keys()])) {
+    const [left, right] = [official.get(at), holdfast.get(at)];
+    if (JSON.stringify(left) === JSON.stringify(right)) continue;
+    // The official provider has null or the zero value by accident of history, and we always have the zero value.
+    if (left === null && (isNothing(right) || !right)) continue;
+    // One side is empty here, and the members of the other are differences of their own.
+    if (theirs.has(at) !== ours.has(at) && isNothing(left) && isNothing(right)) continue;
+
+    const element = prefixes(at).find((prefix) => /[\] ]$/.test(prefix) && theirs.has(prefix) !== ours.has(prefix));
+    const presence = (side: Set<string>) => (side.has(String(element)) ? "present" : undefined);
+    const difference = element
+      ? { at: element.trimEnd(), official: presence(theirs), holdfast: presence(ours) }
+      : { at, official: left, holdfast: right };
+    found.set(difference.at, difference);
+  }
+  return [...found.values()];
+}
+
+/** The places that hold the given one: its document, which ends in a space, and each member down from there. */
+function prefixes(at: string): string[] {
+  const start = /^.*? (azure|state) \S+ /.exec(at)?.[0].length ?? at.length;
+  const steps = [...at.slice(start).matchAll(/[.[]/g)].map(({ index }) => at.slice(0, start + index));
+  return start < at.length ? [at.slice(0, start), ...steps] : [];
+}
+
+function containers(leaves: Leaves): Set<string> {
+  return new Set([...leaves.keys()].flatMap(prefixes));
 }
 
 /** What is wrong with a case's run, one line each. Nothing, if the differences found are the ones listed. */

@@ -43,6 +43,8 @@ export async function runCase({ steps, provider, existing = {} }: ParityCase, cl
   async function switchProvider(name: string, side: Side) {
     for (const [suffix, ...args] of [[""], [" unrefreshed", "-refresh=false"]]) {
       for (const [address, action] of Object.entries((await side.other.plan(...args)).changes)) {
+        // A data source is read late only because something else changes, which is reported itself.
+        if (action === "read") continue;
         const [left, right] = side === official ? ["no change", action] : [action, "no change"];
         found.push({ at: `${name}${suffix} ${address}`, official: left, holdfast: right });
       }
