@@ -38,10 +38,12 @@ test.for(CLIS)("%s: siblings are found in a workspace on the blob backend, while
   project.env.TF_CLI_ARGS = "-lock-timeout=10s";
   await expectSiblingsKnown(project);
 
-  const calls = project.sandbox.requests.map(({ headers, url }) => headers["x-ms-lease-action"] ?? url);
+  const calls = project.sandbox.requests.map(
+    ({ headers, method, url }) => headers["x-ms-lease-action"] ?? `${method} ${url}`,
+  );
   const locked = calls.slice(calls.indexOf("acquire"), calls.indexOf("release"));
-  // Each CLI process lists the workspaces before it reads one, and the locking one has done so already.
-  expect(locked.filter((url) => url.includes("comp=list")).length).toBeGreaterThan(0);
+  // The CLI that holds the lock reads the state once. The other reads are ours.
+  expect(locked.filter((call) => call === "GET /states/test.tfstateenv:prod").length).toBeGreaterThan(1);
 
   const refused = await project.holdfast(["sandbox", cli, "plan"]);
   expect(refused).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("remote backend (azurerm)") });

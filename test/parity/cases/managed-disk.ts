@@ -17,8 +17,8 @@ const step = (n: 1 | 2) => `${GROUP}
     optimized_frequent_attach_enabled = ${n === 2}
     performance_plus_enabled          = true
     public_network_access_enabled     = ${n === 2}
-    network_access_policy             = "${n === 1 ? "AllowPrivate" : "DenyAll"}"
-    disk_access_id                    = ${n === 1 ? `"${PROVIDERS}/Microsoft.Compute/diskAccesses/access"` : "null"}
+    network_access_policy             = "AllowPrivate"
+    disk_access_id                    = "${PROVIDERS}/Microsoft.Compute/diskAccesses/access${n}"
     tags                              = { step = "${n}", only_${n} = "yes" }
   }
 
@@ -43,6 +43,8 @@ const step = (n: 1 | 2) => `${GROUP}
     create_option        = "Empty"
     storage_account_type = "${n === 1 ? "Standard_LRS" : "StandardSSD_LRS"}"
     disk_size_gb         = 8
+
+    network_access_policy = ${n === 1 ? '"DenyAll"' : "null"}
     encryption_settings {
       disk_encryption_key {
         secret_url      = "https://kv.vault.azure.net/secrets/disk/${String(n).repeat(32)}"
@@ -62,4 +64,12 @@ const step = (n: 1 | 2) => `${GROUP}
     depends_on          = [azurerm_managed_disk.premium, azurerm_managed_disk.ultra, azurerm_managed_disk.encrypted]
   }`;
 
-export const parityCase: ParityCase = { steps: [step(1), step(2)] };
+export const parityCase: ParityCase = {
+  steps: [step(1), step(2)],
+  differences: [
+    {
+      at: '* state data.azurerm_managed_disk.all["encrypted"] encryption_settings[0].enabled',
+      reason: "The official data source never fills this in, so it says false for an encrypted disk.",
+    },
+  ],
+};

@@ -70,4 +70,11 @@ const step = (team: string, port: number, extraRule: string) => `
 export const parityCase: ParityCase = {
   representative: true,
   steps: [step("a", 443, "lists"), step("b", 8443, "renamed")],
+  differences: [
+    {
+      at: "* state data.azurerm_network_security_group.inline security_rule(order)",
+      reason:
+        "Both list the rules in Azure's order, and the official provider sends them in the order of their hashes.",
+    },
+  ],
 };
