@@ -2,6 +2,7 @@ import type { Actor } from "./core/actor.ts";
 import type { Family } from "./core/family.ts";
 import { disks } from "./disks/family.ts";
 import { entra } from "./entra/family.ts";
+import { gateways } from "./gateway/family.ts";
 import { securityGroups } from "./network/family.ts";
 import { portal } from "./portal/family.ts";
 import { resources } from "./resources/family.ts";
@@ -13,6 +14,7 @@ export const families: readonly Family[] = [
   resources,
   securityGroups,
   disks,
+  gateways,
 ];
 
 export const actors: readonly Actor[] = families.flatMap((family) => family.actors ?? []);

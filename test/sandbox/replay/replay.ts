@@ -41,6 +41,8 @@ export interface ReplayOptions {
   tolerate?: Tolerance[];
   /** Calls to leave out, by position or by URL. Their polls are left out with them. */
   skip?: { calls: number[] | RegExp; reason: string }[];
+  /** Writes that were sent while an earlier operation, which nobody polled, was still running. */
+  overlapping?: number[];
   /** Text to replace throughout the recording, such as its tenant id or a `REDACTED` value. */
   replace?: Record<string, string>;
   /** Runs before each call, to create what the recording takes for granted. It may change the interaction. */
@@ -62,7 +64,7 @@ export function replay(name: string, options: ReplayOptions = {}) {
       if (options.skip?.some(({ calls }) => (Array.isArray(calls) ? calls.includes(index) : calls.test(url)))) continue;
       await player.ensureGroup(interaction);
       await options.before?.(sandbox, interaction, index);
-      for (const { path, recorded, actual } of await player.play(interaction, index)) {
+      for (const { path, recorded, actual } of await player.play(interaction, index, options.overlapping)) {
         const excuse = options.tolerate?.find(
           (entry) => entry.path.test(path) && (entry.calls?.includes(index) ?? true),
         );
@@ -104,11 +106,11 @@ class Player {
     }
   }
 
-  async play(interaction: Interaction, index: number): Promise<Difference[]> {
+  async play(interaction: Interaction, index: number, overlapping: number[] = []): Promise<Difference[]> {
     const { method, url, requestBody, status, responseHeaders, responseBody } = interaction;
     const poll = this.#polls.get(url);
     if (!poll && (/\/(\w*operations|operationResults)\//i.test(url) || this.#seed(interaction))) return [];
-    this.#passTime(interaction, index);
+    if (!overlapping.includes(index)) this.#passTime(interaction, index);
     const actual = await https(this.sandbox, method, poll ?? url, {
       headers: await this.#headers(interaction),
       body: requestBody ?? undefined,

@@ -1,0 +1,54 @@
+import type { Cloud } from "../core/cloud.ts";
+import type { Resource } from "../core/family.ts";
+import { type Doc, sameText } from "../core/json.ts";
+import { networkError, reference, usersOf } from "../network/network-type.ts";
+import { COLLECTIONS, type Collection, entriesOf } from "./collections.ts";
+
+const OTHER_RESOURCES = ["subnet", "publicIPAddress", "firewallPolicy"];
+
+/** The read-only lists in which an entry names its users. One is called after the users' list, with one exception. */
+export function backReferenceNames({ links = {}, inner }: Collection): string[] {
+  const names = [...Object.keys(COLLECTIONS).map(backReferenceName), "pathRules", "backendIPConfigurations"];
+  return names.filter((name) => !(name in links) && name !== inner?.[0]);
+}
+
+function backReferenceName(list: string): string {
+  return list.replace(/Collection$/, "");
+}
+
+/** Checks that every reference in a gateway's properties has a target, and gives it the target's spelling. */
+export function resolveLinks(properties: Doc, gatewayId: string, cloud: Cloud): void {
+  const entries = entriesOf(properties);
+  for (const { collection, entry } of entries) {
+    for (const [property, list] of Object.entries(collection.links ?? {})) {
+      for (const link of [entry.properties[property] ?? []].flat()) {
+        const target = (properties[list] ?? []).find(({ id }: Doc) => sameText(id, link.id));
+        if (!target) {
+          throw networkError("InvalidResourceReference", `${entry.id} refers to ${link.id}, which does not exist.`);
+        }
+        link.id = target.id;
+      }
+    }
+  }
+  for (const holder of [{ id: gatewayId, properties }, ...entries.map(({ entry }) => entry)]) {
+    for (const property of OTHER_RESOURCES.filter((name) => holder.properties[name])) {
+      holder.properties[property] = reference(cloud, holder.properties[property], holder.id);
+    }
+  }
+}
+
+export function addBackReferences({ properties }: Resource, cloud: Cloud): void {
+  const entries = entriesOf(properties);
+  const byId = new Map(entries.map(({ entry }) => [entry.id, entry.properties]));
+  for (const { list, collection, entry } of entries) {
+    const name = backReferenceName(list);
+    for (const link of Object.keys(collection.links ?? {}).flatMap((property) => entry.properties[property] ?? [])) {
+      const target = byId.get(link.id);
+      if (target) target[name] = [...(target[name] ?? []).filter(({ id }: Doc) => id !== entry.id), { id: entry.id }];
+    }
+  }
+  for (const pool of properties.backendAddressPools ?? []) {
+    const members = usersOf(cloud, pool.id, "Microsoft.Network/networkInterfaces");
+    if (members) pool.properties.backendIPConfigurations = members;
+  }
+}
