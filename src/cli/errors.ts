@@ -22,6 +22,9 @@ export function notify(message: string): void {
 
 /** Runs a command as the whole life of this process. */
 export async function runMain(command: () => Promise<number>): Promise<never> {
+  // Node makes a pipe non-blocking when it first opens it, which would lose the output of a CLI that shares it.
+  // Starting the CLI makes it blocking again, so both are opened now. A reader that leaves early is no failure.
+  const streams = [process.stdout, process.stderr].map((stream) => stream.on("error", () => {}));
   let exitCode = 1;
   try {
     exitCode = await command();
@@ -30,7 +33,7 @@ export async function runMain(command: () => Promise<number>): Promise<never> {
     notify(describe(error));
   }
   // Pipes are written asynchronously, and idle connections must not keep us alive.
-  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done))));
+  await Promise.all(streams.map((stream) => new Promise((done) => stream.write("", done))));
   process.exit(exitCode);
 }
 

@@ -1,3 +1,8 @@
+import picocolors from "picocolors";
+
+/** The library's own default also colours what a CI job pipes into a file. */
+export const colors = picocolors.createColors(process.stdout.isTTY === true && process.stdout.hasColors());
+
 /** Text from Azure or a configuration, unable to steer the terminal or to reorder what it shows. */
 export function inert(text: string): string {
   return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, (character) => {

@@ -97,6 +97,9 @@ test("init installs and locks the official provider where it can, and reports a 
   project.write(requiring("~> 4.0"));
   expect((await project.init()).stderr).toBe("");
   expect(project.read(".terraform.lock.hcl")).toMatch(/version\s+= "4.74.0"[\s\S]*"h1:/);
+
+  writeFileSync(String(project.env.TF_CLI_CONFIG_FILE), mirrorConfiguration(temporaryDirectory()));
+  expect((await project.run(["init", "-upgrade"])).exitCode).toBe(1);
 });
 
 test("arguments and the exit code pass untouched, and providers that the user attached stay", async () => {

@@ -1,8 +1,7 @@
-import { join } from "node:path";
 import { type Command, Option } from "commander";
 import { CommandError } from "../errors.ts";
 import { CLIS, type Cli, executableVariable, findOnPath } from "../executable.ts";
-import { readIfPresent } from "../terraform/backend.ts";
+import { lockFileOf } from "../terraform/backend.ts";
 import { type Invocation, readArguments } from "../terraform/invocation.ts";
 import { invocationOf } from "../terraform/run.ts";
 
@@ -32,7 +31,6 @@ export function planInvocation(given: string[], cli: Cli | undefined): Invocatio
 }
 
 function likelyCli(directory: string): Cli {
-  const lockFile = readIfPresent(join(directory, ".terraform.lock.hcl"));
-  if (lockFile?.includes('"registry.opentofu.org/')) return "tofu";
+  if (lockFileOf(directory).includes('"registry.opentofu.org/')) return "tofu";
   return CLIS.find((cli) => process.env[executableVariable(cli)] || findOnPath(cli, process.env)) ?? "terraform";
 }

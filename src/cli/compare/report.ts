@@ -1,5 +1,4 @@
-import colors from "picocolors";
-import { count, inert } from "../text.ts";
+import { colors, count, inert } from "../text.ts";
 import type { Comparison } from "./comparison.ts";
 import type { Intent } from "./intent.ts";
 

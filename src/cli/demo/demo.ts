@@ -3,14 +3,13 @@ import { cp, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import colors from "picocolors";
 
 import { cacheDirectory } from "../../provider/official/cache.ts";
 import { startSandbox } from "../../sandbox/sandbox.ts";
 import { notify } from "../errors.ts";
 import { CLIS, type Cli, executableVariable } from "../executable.ts";
 import { sandboxEnvironment } from "../sandbox/environment.ts";
-import { wrap } from "../text.ts";
+import { colors, wrap } from "../text.ts";
 import { ensureProgram, findProgram, install, type Toolbox, toolFolder } from "../toolchain/install.ts";
 import { officialProvider, TERRAFORM, TOFU } from "../toolchain/tools.ts";
 import { createStage } from "./stage.ts";

@@ -1,6 +1,5 @@
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
-import colors from "picocolors";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import { intentOf } from "../compare/intent.ts";
 import { officialPlan } from "../compare/official-plan.ts";
@@ -8,7 +7,7 @@ import { describeIntent } from "../compare/report.ts";
 import { withProvider } from "../terraform/attach.ts";
 import type { Invocation } from "../terraform/invocation.ts";
 import { type Plan, readOnlyPlan, runForEvents } from "../terraform/plan.ts";
-import { wrap } from "../text.ts";
+import { colors, wrap } from "../text.ts";
 import { linkOfficial } from "../toolchain/mirror.ts";
 import { OFFICIAL_VERSION } from "../toolchain/tools.ts";
 import type { Stage } from "./story.ts";

@@ -22,6 +22,11 @@ export function readIfPresent(file: string): Buffer | undefined {
   }
 }
 
+/** Empty when there is none. */
+export function lockFileOf(directory: string): string {
+  return readIfPresent(join(directory, ".terraform.lock.hcl"))?.toString() ?? "";
+}
+
 function dataDirectory(directory: string, env: NodeJS.ProcessEnv): string {
   return resolve(directory, env.TF_DATA_DIR || ".terraform");
 }

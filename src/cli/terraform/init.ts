@@ -2,7 +2,8 @@ import { text } from "node:stream/consumers";
 import { stripVTControlCharacters } from "node:util";
 import { notify } from "../errors.ts";
 import { withoutProvider, withProvider } from "./attach.ts";
-import { type Invocation, isSwitchedOn, readArguments } from "./invocation.ts";
+import { lockFileOf } from "./backend.ts";
+import { type Arguments, flagValue, type Invocation, isSwitchedOn, readArguments } from "./invocation.ts";
 import { start } from "./process.ts";
 
 /** How both CLIs say that they found no source for azurerm. A wrong version or checksum is not among these. */
@@ -23,7 +24,8 @@ interface Attempt {
  */
 export async function init(invocation: Invocation): Promise<number> {
   const first = await attempt(withoutProvider(invocation), []);
-  const retry = first.exitCode === 1 && UNOBTAINABLE.test(plainWords(first.held.stdout + first.held.stderr));
+  const errors = plainWords(first.held.stdout + first.held.stderr);
+  const retry = first.exitCode === 1 && UNOBTAINABLE.test(errors) && mayRetry(readArguments(invocation));
   const last = retry ? await withProvider(invocation, (attached) => attempt(attached, first.shown)) : first;
   process.stdout.write(last.held.stdout);
   process.stderr.write(last.held.stderr);
@@ -34,6 +36,12 @@ export async function init(invocation: Invocation): Promise<number> {
     );
   }
   return last.exitCode;
+}
+
+/** An upgrade that did not happen is a failure, and a module cannot be copied in twice. */
+function mayRetry(parsed: Arguments): boolean {
+  if (flagValue(parsed, "from-module")) return false;
+  return !isSwitchedOn(parsed, "upgrade") || !lockFileOf(parsed.directory).includes('/hashicorp/azurerm"');
 }
 
 async function attempt(invocation: Invocation, seen: string[]): Promise<Attempt> {

@@ -16,8 +16,9 @@ export function start(
   { cli, executable, args, cwd, env }: Invocation,
   stdio: StdioOptions,
 ): { child: ChildProcess; exited: Promise<number> } {
+  // The relay is ready first, so that no signal finds a running CLI and us without a handler.
+  const endRelay = relaySignals((signal) => child.kill(signal));
   const child = spawn(executable, args, { cwd, env, stdio });
-  const endRelay = relaySignals(child);
   const exited = new Promise<number>((resolve, reject) => {
     child.on("close", (code, signal) => resolve(signal ? 128 + constants.signals[signal] : (code ?? 1)));
     child.on("error", ({ code, message }: NodeJS.ErrnoException) => {
