@@ -3,7 +3,7 @@ import type { Family } from "./core/family.ts";
 import { disks } from "./disks/family.ts";
 import { entra } from "./entra/family.ts";
 import { gateways } from "./gateway/family.ts";
-import { securityGroups } from "./network/family.ts";
+import { networks } from "./network/family.ts";
 import { portal } from "./portal/family.ts";
 import { resources } from "./resources/family.ts";
 
@@ -12,7 +12,7 @@ export const families: readonly Family[] = [
   entra,
   portal,
   resources,
-  securityGroups,
+  networks,
   disks,
   gateways,
 ];

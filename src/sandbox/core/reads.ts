@@ -18,7 +18,7 @@ export function viewOf(stored: Resource, context: Context): Resource {
 
 export function childIn(parent: Resource, { collection, name }: ChildName): Doc {
   const child = named(parent.properties[collection], name);
-  if (!child) throw new ArmError(404, "NotFound", `There is no ${parent.id}/${collection}/${name}.`);
+  if (!child) throw new ArmError(404, "NotFound", `There is no ${parent.id}/${collection}/${name}.`, { details: [] });
   return child;
 }
 

@@ -3,15 +3,15 @@ import type { Doc } from "../core/json.ts";
 import { checkedName, childList, networkError, networkType, refuseIfUsed, usersOf } from "./network-type.ts";
 import { checkPriorities, defaultRules, securityRule } from "./security-rules.ts";
 
-const TYPE = "Microsoft.Network/networkSecurityGroups";
+export const SECURITY_GROUP_TYPE = "Microsoft.Network/networkSecurityGroups";
 const MAX_RULES = 1000;
 
 export const securityGroup: ResourceType = networkType({
-  type: TYPE,
+  type: SECURITY_GROUP_TYPE,
   children: { securityRules: {}, defaultSecurityRules: { readOnly: true } },
   put(write): Doc {
     checkedName(write.name);
-    const securityRules = childList(write, TYPE, "securityRules", securityRule);
+    const securityRules = childList(write, SECURITY_GROUP_TYPE, "securityRules", securityRule);
     if (securityRules.length > MAX_RULES)
       throw networkError("SecurityRulesLimitReached", `A security group takes at most ${MAX_RULES} rules.`);
     checkPriorities(securityRules);

@@ -1,7 +1,7 @@
-import ipaddr from "ipaddr.js";
 import { oneOf } from "../core/errors.ts";
 import type { Doc } from "../core/json.ts";
 import { networkError } from "./network-type.ts";
+import { isAddress, isCidr } from "./ranges.ts";
 
 const PROTOCOLS = ["Tcp", "Udp", "Icmp", "Esp", "Ah", "*"];
 
@@ -80,7 +80,7 @@ function endpoint(sent: Doc, side: "source" | "destination", id: string): Doc {
     throw networkError("SecurityRuleInvalidPortRange", `${id} has the invalid port range '${badPort}'.`);
   // `*` and service tags are allowed only in the singular field. Azure takes a bare number there too.
   const isTag = /^(\*|\d+|[a-z][a-z\d.]*)$/i.test(prefix ?? "");
-  const badPrefix = (prefix && !isTag ? [prefix] : prefixes).find((entry) => !isAddressRange(String(entry)));
+  const badPrefix = (prefix && !isTag ? [prefix] : prefixes).find((entry) => !isAddress(entry) && !isCidr(entry));
   if (badPrefix !== undefined)
     throw networkError("SecurityRuleInvalidAddressPrefix", `${id} has the invalid address prefix '${badPrefix}'.`);
   return {
@@ -101,13 +101,4 @@ function exactlyOne(forms: unknown[], message: string): void {
 function isBadPortRange(range: unknown): boolean {
   const [, from, to = from] = /^(\d+)(?:-(\d+))?$/.exec(String(range)) ?? [];
   return !(Number(from) <= Number(to) && Number(to) <= 65535);
-}
-
-function isAddressRange(text: string): boolean {
-  return (
-    ipaddr.IPv4.isValidFourPartDecimal(text) ||
-    ipaddr.IPv4.isValidCIDRFourPartDecimal(text) ||
-    ipaddr.IPv6.isValid(text) ||
-    ipaddr.IPv6.isValidCIDR(text)
-  );
 }

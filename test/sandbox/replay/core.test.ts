@@ -1,7 +1,7 @@
-import { DEFAULT_RULE_WORDING, replay } from "./replay.ts";
+import { DEFAULT_RULE_WORDING, MADE_UP_ADDRESS, replay } from "./replay.ts";
 
 replay("tags-api");
-replay("tags-patch", { skip: [{ calls: /publicIPAddresses/, reason: "the networks' replay covers public IPs" }] });
+replay("tags-patch", { tolerate: [MADE_UP_ADDRESS] });
 replay("disk", {
   tolerate: [
     {

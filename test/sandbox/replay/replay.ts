@@ -36,6 +36,18 @@ export const DEFAULT_RULE_WORDING: Tolerance = {
   reason: "the sandbox describes the default rules in its own words",
 };
 
+/** For any recording that shows a public IP or a network interface. */
+export const MADE_UP_ADDRESS: Tolerance = {
+  path: /\.(ipAddress|macAddress|internalDomainNameSuffix|internalFqdn)$/,
+  reason: "Azure picks public addresses, MAC addresses and internal DNS suffixes at random",
+};
+
+/** For any recording that shows a virtual network or a subnet. */
+export const NETWORK_API_VERSIONS: Tolerance = {
+  path: /\.(privateEndpointVNetPolicies|ipamPoolPrefixAllocations)$/,
+  reason: "these keys come and go with the api-version",
+};
+
 export interface ReplayOptions {
   /** Each must excuse at least one difference, so that the list stays true. */
   tolerate?: Tolerance[];
