@@ -3,9 +3,11 @@ import type { Family } from "./core/family.ts";
 import { disks } from "./disks/family.ts";
 import { entra } from "./entra/family.ts";
 import { gateways } from "./gateway/family.ts";
-import { networks } from "./network/family.ts";
+import { identities } from "./identity/family.ts";
+import { networks, securityGroups } from "./network/family.ts";
 import { portal } from "./portal/family.ts";
 import { resources } from "./resources/family.ts";
+import { vaults } from "./vault/family.ts";
 
 // biome-ignore format: one family a line
 export const families: readonly Family[] = [
@@ -14,6 +16,8 @@ export const families: readonly Family[] = [
   resources,
   networks,
   disks,
+  identities,
+  vaults,
   gateways,
 ];
 

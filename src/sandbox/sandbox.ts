@@ -79,6 +79,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
   const proxy = await startProxy({
     port: options.port ?? 0,
     authority,
+    resolves: (host) => door.resolves(host),
     tunnelled: listener((request) => door.answer(request).finally(() => file?.save(cloud))),
     direct: listener(async (request) => control(request, act)),
   });

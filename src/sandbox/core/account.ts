@@ -3,6 +3,13 @@ export const TENANT_ID = "5a4db000-0000-4000-8000-00000000000a";
 export const CLIENT_ID = "5a4db000-0000-4000-8000-00000000000c";
 export const OBJECT_ID = "5a4db000-0000-4000-8000-00000000000b";
 export const CLIENT_SECRET = "holdfast-sandbox-secret";
+/** The address that firewalls see requests come from. */
+export const CLIENT_ADDRESS = "203.0.113.10";
+/** Principals in the directory besides the application and managed identities. */
+export const PEOPLE: readonly { id: string; type: string }[] = [
+  { id: "5a4db000-0000-4000-8000-00000000000d", type: "User" },
+  { id: "5a4db000-0000-4000-8000-00000000000e", type: "Group" },
+];
 
 export const SUBSCRIPTION_ID = "5a4db000-0000-4000-8000-000000000001";
 export const SUBSCRIPTIONS: readonly { id: string; name: string }[] = [

@@ -27,6 +27,12 @@ export interface Settings {
   throttle: boolean;
   /** Whether a busy resource may refuse a write. Otherwise the running operation finishes and the write goes ahead. */
   refuseWhenBusy: boolean;
+  /** How long a new vault's host name takes to resolve. */
+  dnsMs: number;
+  /** How long a new access policy or role assignment takes to count in a vault. */
+  permissionMs: number;
+  /** How long the directory takes to hear of a new user-assigned identity. */
+  principalMs: number;
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -37,6 +43,9 @@ export const DEFAULT_SETTINGS: Settings = {
   tokenSeconds: 3599,
   throttle: false,
   refuseWhenBusy: true,
+  dnsMs: 0,
+  permissionMs: 0,
+  principalMs: 0,
 };
 
 export interface CloudData extends StoreData {

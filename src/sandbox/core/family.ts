@@ -48,6 +48,8 @@ export interface OperationStyle {
   body?: boolean;
   /** The finished operation repeats the document under `properties.output`. */
   output?: boolean;
+  /** Further headers of the answer. */
+  headers?: Record<string, string>;
 }
 
 type Style = OperationStyle | ((next: Resource, previous: Resource | undefined) => OperationStyle);
@@ -113,6 +115,8 @@ export interface Route {
 export interface Host {
   /** Such as `*.vault.azure.net`. */
   hosts: readonly string[];
+  /** False refuses the connection, as a proxy does when it cannot look a name up. */
+  resolves?(host: string, cloud: Cloud): boolean;
   handle(context: Context): Reply | Promise<Reply>;
 }
 

@@ -52,7 +52,7 @@ export class Operations {
     const now = Date.now();
     const endsAt = now + this.cloud.settings.operationMs;
     const operation: Operation = { ...start, id: randomUUID(), startedAt: now, endsAt, status: "InProgress" };
-    const headers = this.#announce(operation, context);
+    const headers = { ...this.#announce(operation, context), ...style.headers };
     this.#running.set(operation.id, operation);
     if (!style.poll || style.instant) this.finish(operation);
     return { status: style.status, headers };

@@ -5,6 +5,7 @@ import { cloudAt, TENANT_ID } from "../core/account.ts";
 import type { Reply } from "../core/call.ts";
 import type { Cloud } from "../core/cloud.ts";
 import { ArmError } from "../core/errors.ts";
+import type { Host } from "../core/family.ts";
 import type { TokenProblem } from "../core/tokens.ts";
 import { callLoopback, type SandboxRequest } from "./wire.ts";
 
@@ -62,6 +63,14 @@ export class FrontDoor {
     };
   }
 
+  resolves(host: string): boolean {
+    return this.#serviceAt(host)?.resolves?.(host, this.cloud) ?? true;
+  }
+
+  #serviceAt(host: string): Host | undefined {
+    return this.cloud.families.flatMap((family) => family.hosts ?? []).find(({ hosts }) => isMatch(host, hosts));
+  }
+
   async #through([first, ...rest]: Interceptor[], request: SandboxRequest): Promise<Outcome> {
     if (!first) return this.#serve(request).catch(errorReply);
     let passed: Promise<Outcome> | undefined;
@@ -83,7 +92,7 @@ export class FrontDoor {
       const challenge = `Bearer authorization_uri="https://${azure.login}/${TENANT_ID}", error="invalid_token"`;
       throw new ArmError(401, ...TOKEN_ERRORS[problem], { headers: { "www-authenticate": challenge } });
     }
-    const host = cloud.families.flatMap((family) => family.hosts ?? []).find(({ hosts }) => isMatch(call.host, hosts));
+    const host = this.#serviceAt(call.host);
     if (!host)
       throw new ArmError(421, "HostNotInSandbox", `The sandbox does not serve ${call.host}, and forwards nothing.`);
     cloud.operations.settle();

@@ -15,6 +15,7 @@ export interface LoopbackProxy {
 export interface ProxyOptions {
   port: number;
   authority: Authority;
+  resolves(host: string): boolean;
   /** A request that came through a tunnel. */
   tunnelled(request: IncomingMessage, response: ServerResponse): void;
   /** A request to the proxy's own port. */
@@ -22,7 +23,8 @@ export interface ProxyOptions {
 }
 
 /** A CONNECT proxy that ends every tunnel in this process. It never opens a connection to the host that was named. */
-export async function startProxy({ port, authority, tunnelled, direct }: ProxyOptions): Promise<LoopbackProxy> {
+export async function startProxy(options: ProxyOptions): Promise<LoopbackProxy> {
+  const { port, authority, resolves, tunnelled, direct } = options;
   const inner = createServer({ keepAliveTimeout: 0 }, tunnelled);
   const outer = createServer({ noDelay: true }, direct);
   const sockets = new Set<Socket>();
@@ -32,6 +34,10 @@ export async function startProxy({ port, authority, tunnelled, direct }: ProxyOp
   });
   outer.on("connect", (request: IncomingMessage, socket: Socket) => {
     socket.on("error", () => socket.destroy());
+    if (!resolves(hostOf(request.url))) {
+      socket.end("HTTP/1.1 502 Name Not Resolved\r\n\r\n");
+      return;
+    }
     authority.contextFor(hostOf(request.url)).then(
       (secureContext) => {
         if (socket.destroyed) return;
