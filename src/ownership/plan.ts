@@ -66,11 +66,11 @@ function isStale(shapes: Shapes, { follows }: Shape, prior: ObjectValue, planned
   return (follows ?? []).some((name) => shapes[name] && !equivalent(shapes[name], prior[name], planned[name]));
 }
 
-/** The official provider cannot tell an absent block from none, nor an empty string from one that Azure is to choose. */
+/** The official provider cannot tell an absent block from none, nor "" or 0 from a value that Azure is to choose. */
 function isOmitted(shape: Shape, config: Value): boolean {
   if (config === null) return true;
   if (shape.fields) return !shape.asAttribute && isBlank(config);
-  return config === "" && azureChooses(shape);
+  return (config === "" || config === 0) && azureChooses(shape);
 }
 
 function planField(planning: Planning, slot: Slot, enclosing: Enclosing): Value {

@@ -3,7 +3,8 @@ import { pause, provisioningState, readDocument } from "../../azure/documents/re
 import { carryOver } from "../../ownership/carry-over.ts";
 import { noMarks } from "../../ownership/marks.ts";
 import { refresh } from "../../ownership/refresh.ts";
-import { isBlank, textOf } from "../../ownership/values.ts";
+import { azureChooses } from "../../ownership/shape.ts";
+import { blocksOf, isBlank, mapFields, textOf } from "../../ownership/values.ts";
 import { DiagnosticError } from "../../protocol/diagnostic.ts";
 import type { ObjectValue } from "../../protocol/value.ts";
 import { decode } from "../../resources/definition/decode.ts";
@@ -46,7 +47,10 @@ export async function read(
     const siblings = needsSiblings ? await walk.process.ledger.siblingsOf(name, id, imported) : new Map();
     const refreshed = refresh({ shapes: fields, prior, live, marks, siblings, imported });
     return {
-      state: { ...refreshed.state, timeouts: prior.timeouts ?? null },
+      state: {
+        ...(imported ? asConfigurable(fields, refreshed.state) : refreshed.state),
+        timeouts: prior.timeouts ?? null,
+      },
       privateState: writePrivate({ marks: refreshed.marks, official }),
       identity: identityOf(type, id),
       diagnostics: call.warnings,
@@ -58,6 +62,18 @@ export async function read(
 async function lookAgain(call: Call, document: ResourceDocument): Promise<JsonObject | undefined> {
   await pause(0, call.signal);
   return document.find(await readDocument(call, document.ref));
+}
+
+/** `-generate-config-out` writes imported state as configuration, where an empty value would count as set. */
+function asConfigurable(fields: Fields, values: ObjectValue): ObjectValue {
+  return mapFields(fields, (field, name) => {
+    const value = values[name] ?? null;
+    const inner = field.fields;
+    if (azureChooses(field) && !inner) return value;
+    if (inner)
+      return field.asAttribute || field.readOnly ? value : blocksOf(value).map((one) => asConfigurable(inner, one));
+    return isBlank(value) && !field.required && field.default === undefined ? null : value;
+  });
 }
 
 function hasStandaloneEntries(fields: Fields, values: ObjectValue): boolean {

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../azure/azure.ts";
-import { objectOf, textOf } from "../../ownership/values.ts";
+import { blocksOf, objectOf, textOf } from "../../ownership/values.ts";
 import { type Diagnostic, DiagnosticError } from "../../protocol/diagnostic.ts";
 import { valueFromJson } from "../../protocol/json-value.ts";
 import { blockType } from "../../protocol/schema.ts";
@@ -42,7 +42,9 @@ export function openSession(process: Process): NativeSession {
   return {
     configure(config) {
       walk.settings = config;
-      return [];
+      if (blocksOf(config.features).length === 1) return [];
+      const detail = 'The provider block needs exactly one:\n\n  provider "azurerm" {\n    features {}\n  }';
+      return [{ severity: "error", summary: "Invalid features block", detail, path: ["features"] }];
     },
     validateResource(type, config) {
       const { fields, definition } = catalog.resource(type);

@@ -24,12 +24,15 @@ async function contentsOf({ azure, id, signal }: Call): Promise<string[]> {
 }
 
 async function refuseUnlessEmpty(call: Call): Promise<void> {
-  const ids = await lookUntil(
-    () => contentsOf(call),
-    (found) => found.length === 0,
-    call.signal,
-    LIST_LAG_MS,
-  );
+  let ids: string[] = [];
+  const look = async (): Promise<boolean> => {
+    ids = await contentsOf(call);
+    return ids.length === 0;
+  };
+  // When the time runs out first, what the group holds says more than a timeout does.
+  await lookUntil(look, Boolean, call.signal, LIST_LAG_MS).catch((error) => {
+    if (ids.length === 0) throw error;
+  });
   if (ids.length === 0) return;
   const more = ids.length > MOST_LISTED ? [`and ${ids.length - MOST_LISTED} more`] : [];
   throw new DiagnosticError(

@@ -46,6 +46,8 @@ function validateField(field: Field, name: string, value: Value, spot: Spot): Di
       messages.map((message) => ({ message, path: [name] })),
       spot,
     );
+  // Generated configuration has these where Azure chose nothing, and they are planned as not set.
+  if (field.computed && (value === "" || value === 0)) return [];
   if (value === null) return report(field.required ? [`${name} is required. Set it.`] : []);
 
   const whole = field.checkWhole?.(value) ?? countFault(field, value);

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { ROOT } from "../../../scripts/toolchain.ts";
 import type { BlockSchema, ProviderSchemas } from "../../../src/protocol/schema.ts";
 
@@ -10,7 +10,20 @@ export const LACKS_SCHEMA_5 = !existsSync(WIRE_5);
 
 /** The official 5.2.0 schema of the native types. */
 export function schemas5(): ProviderSchemas {
-  return readSchemas(JSON.parse(readFileSync(WIRE_5, "utf8")));
+  const schemas = readSchemas(JSON.parse(readFileSync(WIRE_5, "utf8")));
+  const flags = JSON.parse(readFileSync(join(dirname(WIRE_5), "flags-5.2.0.json"), "utf8"));
+  for (const kind of ["resources", "dataSources"]) {
+    for (const [type, { block }] of Object.entries(schemas[kind])) restoreDescriptions(block, flags[kind][type].schema);
+  }
+  return schemas;
+}
+
+/** The extract dropped every key named "description", and so the attributes of that name too. The flags have them. */
+function restoreDescriptions(block, flags) {
+  if (flags.description) block.attributes.description ??= { type: "string", optional: true };
+  for (const [name, { type }] of Object.entries(block.attributes)) {
+    if (flags[name]?.elem?.schema?.description) type[1][1].description ??= "string";
+  }
 }
 
 /** One provider's part of the output of `providers schema -json`. */
