@@ -62,5 +62,7 @@ function layEntries(
     result.set(entry.key, { ...entry, value });
   }
   const entries = [...result.values()];
-  return collection.join(shape.ordered ? inOrderOf(planned, entries) : entries);
+  // The official provider reads a list in Azure's order, and would plan to put it back into the configured one.
+  const inPlannedOrder = shape.ordered || (shape.key && shape.kind === "list" && !shape.unordered);
+  return collection.join(inPlannedOrder ? inOrderOf(planned, entries) : entries);
 }

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { AttributePath } from "../protocol/diagnostic.ts";
 import { isObject, type ObjectValue, UNKNOWN, type Value } from "../protocol/value.ts";
 import { collectionOf, entryPlace, fieldPlace, type Place, ROOT } from "./entries.ts";
+import { stillNamed, titleOf } from "./links.ts";
 import type { Marks } from "./marks.ts";
 import { planEntries } from "./plan-entries.ts";
 import { type Finding, type InlineEntry, noteInline, type Planning, type Slot, type Stance } from "./planning.ts";
@@ -26,9 +27,30 @@ export interface Plan {
 }
 
 /** A pure function of its input, so that Terraform's second plan, during apply, agrees with the first. */
-export function plan({ shapes, config, prior, marks, policy, replaceIsRepair = false }: PlanInput): Plan {
+export function plan(input: PlanInput): Plan {
+  const inUse = new Map<string, string>();
+  for (;;) {
+    const result = planOnce(input, inUse);
+    // An entry that stays because it is named may name others in turn.
+    const needed = stillNamed(input, result);
+    if (needed.length === 0) return result;
+    for (const { address, from } of needed) inUse.set(address, titleOf(from));
+  }
+}
+
+function planOnce(input: PlanInput, inUse: Planning["inUse"]): Plan {
+  const { shapes, config, prior, marks, policy, replaceIsRepair = false } = input;
   const resourceId = textOf(prior?.id);
-  const planning: Planning = { marks, policy, resourceId, replaceIsRepair, findings: [], replace: [], inline: [] };
+  const planning: Planning = {
+    marks,
+    policy,
+    resourceId,
+    inUse,
+    replaceIsRepair,
+    findings: [],
+    replace: [],
+    inline: [],
+  };
   // Only `ignore_changes = all` puts the id into the configuration.
   const stance = resourceId !== "" && config.id === resourceId ? "ignored" : "configured";
   const planned = planObject(planning, shapes, config, prior ?? undefined, ROOT, stance);

@@ -59,6 +59,8 @@ export interface Shape {
   key?: readonly string[];
   /** Other groups of fields that no two elements may share. */
   unique?: readonly (readonly string[])[];
+  /** It holds the name, or names, of entries of this top-level field. */
+  refers?: string;
   /** The order of a keyed list matters to Azure. */
   ordered?: boolean;
   /** The order of a plain list does not matter to Azure. */

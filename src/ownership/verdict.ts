@@ -4,11 +4,14 @@ import type { ResourcePolicy } from "./policy.ts";
 import type { Entry, Shape } from "./shape.ts";
 
 /** Why an entry that the configuration lacks stays or goes. Each is one row of the plan table. */
-export type Reason = "sibling" | "permanent" | "declared" | "unsure" | "policy" | "platform" | "foreign" | "unrecorded";
+export type Reason =
+  "sibling" | "permanent" | "declared" | "unsure" | "policy" | "platform" | "foreign" | "unrecorded" | "in-use";
 
 export interface Verdict {
   action: "keep" | "remove" | "fail";
   reason: Reason;
+  /** For an entry in use, the entry that names it. */
+  usedBy?: string;
 }
 
 export interface Case {
@@ -23,12 +26,17 @@ export interface Evidence {
   marks: Marks;
   policy: ResourcePolicy;
   resourceId: string;
+  /** The entries that would go but that Azure cannot do without, each with the entry that names it. */
+  inUse?: ReadonlyMap<string, string>;
 }
 
 /** The plan table: the first row that fits decides. */
-export function verdictOn({ shape, place, entry, unmanaged }: Case, { marks, policy, resourceId }: Evidence): Verdict {
+export function verdictOn({ shape, place, entry, unmanaged }: Case, evidence: Evidence): Verdict {
+  const { marks, policy, resourceId } = evidence;
   const official = unmanaged ? "keep" : "remove";
   if (marks.sibling.has(place.address)) return { action: "keep", reason: "sibling" };
+  const usedBy = evidence.inUse?.get(place.address);
+  if (usedBy) return { action: "keep", reason: "in-use", usedBy };
   const treatment = policy.undeclared(place.field, entry.label);
   const declared = marks.declared.has(place.address);
   if (shape.permanent && (declared || treatment === undefined || treatment === "remove")) {

@@ -94,6 +94,13 @@ function entriesDiagnostic(subject: Subject, group: Undeclared[], said: Set<stri
         `Keeping ${short} of ${owner}, whose owner is not known`,
         `Holdfast could not read the state to see whether another resource manages ${all}. Check that "state pull" works here.`,
       );
+    case "in-use":
+      return warning(
+        `Keeping ${short} of ${owner}, which is in use`,
+        "The configuration does not have it, but Azure cannot remove an entry that another one names:\n\n" +
+          `${group.map(({ entry, usedBy }) => `  ${JSON.stringify(entry.label)} is named by ${usedBy}`).join("\n")}\n\n` +
+          `It goes once nothing names it. To keep it for good, declare it or put this in .holdfast.yaml:\n\n${lines("keep")}`,
+      );
     case "permanent":
       return warning(
         `Keeping ${short} of ${owner}`,

@@ -25,12 +25,12 @@ function secretsIn(fields: Fields, values: ObjectValue): string[] {
   });
 }
 
-/** Azure's messages can repeat what was sent. */
+/** Azure's messages can repeat what was sent, and some secrets are sent in base64. */
 export function redactor(fields: Fields, values: (ObjectValue | null)[]): (diagnostic: Diagnostic) => Diagnostic {
   const secrets = values
     .flatMap((one) => secretsIn(fields, one ?? {}))
     .filter(({ length }) => length >= SHORTEST_SECRET)
-    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)])
+    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), Buffer.from(secret).toString("base64")])
     .sort((left, right) => right.length - left.length);
   const redact = (text: string): string =>
     secrets.reduce((rest, secret) => rest.replaceAll(secret, "(sensitive)"), text);
