@@ -155,13 +155,15 @@ test("an outside change alone never replaces the resource", () => {
 });
 
 test("no write touches what the plan did not show", () => {
+  let arrivals = 0;
   forAllHistories(({ world, config }) => {
     if (world.plan(config).replace.length > 0) return;
     const prior = world.state;
-    const late = { name: "late", id: "/thing/late", properties: { port: 7, novel: [1] } };
+    const name = `late${arrivals++}`;
+    const late = { name, id: `/thing/${name}`, properties: { port: 7, novel: [1] } };
     let before;
     const { planned } = world.apply(config, (azure) => {
-      azure.tags = { ...azure.tags, late: "x" };
+      azure.tags = { ...azure.tags, [name]: "x" };
       azure.properties.novel = { field: true };
       azure.properties.size += 100;
       for (const list of ["rules", "listeners"]) {
@@ -172,7 +174,7 @@ test("no write touches what the plan did not show", () => {
     });
 
     const { tags, properties } = world.azure;
-    expect([tags.late, properties.novel]).toEqual(["x", { field: true }]);
+    expect([tags[name], properties.novel]).toEqual(["x", { field: true }]);
     expect(properties.size).toBe(prior.size === planned.size ? before.size : planned.size);
     for (const [field, list] of [
       ["rule", "rules"],
@@ -188,6 +190,6 @@ test("no write touches what the plan did not show", () => {
         expect(find(properties[list]).properties.novel).toEqual(novel);
       }
     }
-    expect(tags).toEqual({ ...planned.tags, late: "x" });
+    expect(tags).toEqual({ ...planned.tags, [name]: "x" });
   });
 });

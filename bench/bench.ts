@@ -1,0 +1,95 @@
+// Runs Holdfast and the official provider through the same workloads. docs/performance.md has the method.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { Command, Option } from "commander";
+import { startSandbox } from "../src/sandbox/sandbox.ts";
+import { cleanUp, onCleanup } from "../test/support/cleanup.ts";
+import { createProject } from "../test/support/project.ts";
+import { type Measurement, measure, medianOf } from "./measure.ts";
+import { WORKLOADS } from "./workloads.ts";
+
+// Azure both refuses and accepts a write to a busy parent. Accepting spares the official provider, which sends many.
+const INSTANT = { operationMs: 200, retryAfterSeconds: 1, refuseWhenBusy: false };
+const CONDITIONS = { instant: INSTANT, realistic: { ...INSTANT, latencyMs: 100, throttle: true } };
+const PROVIDERS = { holdfast: "Holdfast", shipped: "Official, as shipped", unslept: "Official, sleeps off" };
+const STEPS = {
+  validate: ["validate"],
+  apply: ["apply", "-auto-approve"],
+  plan: ["plan", "-detailed-exitcode"],
+  destroy: ["destroy", "-auto-approve"],
+};
+
+const choice = (flag: string, choices: object) =>
+  new Option(`--${flag} <names...>`).choices(Object.keys(choices)).default(Object.keys(choices));
+const options = new Command("npm run bench --")
+  .addOption(choice("workloads", WORKLOADS))
+  .addOption(choice("conditions", CONDITIONS))
+  .addOption(choice("providers", PROVIDERS))
+  .option("--runs <count>", "runs of each step", Number, 3)
+  .parse()
+  .opts();
+
+async function measureProvider(workload: string, conditions: string, provider: string) {
+  const sandbox = await startSandbox(CONDITIONS[conditions]);
+  onCleanup(() => sandbox.close());
+  await sandbox.request("PUT", `/subscriptions/${sandbox.subscriptionId}/resourceGroups/outside`, {
+    location: "westeurope",
+  });
+  // Holdfast forwards to an official provider with its sleeps off, so that column is the one to compare it with.
+  const env = { GO_AZURE_SDK_SKIP_POLLING_DELAY: provider === "shipped" ? undefined : "true" };
+  const project = await createProject({ sandbox, official: true, env });
+  for (const [file, content] of Object.entries(WORKLOADS[workload]())) project.write(content, file);
+  const runner = provider === "holdfast" ? project : project.official;
+  // A real init, so that the lock file has the checksums that a user's has. The first run fills the caches.
+  rmSync(join(project.directory, ".terraform.lock.hcl"));
+  await project.official.init();
+  await runner.run(["validate"]);
+
+  const results: Record<string, Measurement[]> = {};
+  for (let run = 0; run < options.runs; run++) {
+    for (const [step, args] of Object.entries(STEPS)) {
+      results[step] = [...(results[step] ?? []), await measure(sandbox, () => runner.start([...args, "-no-color"]))];
+    }
+  }
+  await cleanUp();
+  return Object.fromEntries(Object.entries(results).map(([step, all]) => [step, medianOf(all)]));
+}
+
+function cell({ seconds, requests, megabytes, throttled }: Measurement) {
+  return `${seconds.toFixed(2)} s, ${Math.round(requests)} req, ${Math.round(megabytes)} MB${throttled ? `, ${throttled} got 429` : ""}`;
+}
+
+function ratio(ours: Measurement, theirs: Measurement) {
+  return `${(ours.seconds / theirs.seconds).toFixed(2)}x time, ${(ours.megabytes / theirs.megabytes).toFixed(2)}x memory`;
+}
+
+const row = (cells: string[]) => console.log(`| ${cells.join(" | ")} |`);
+
+try {
+  for (const workload of options.workloads) {
+    for (const conditions of options.conditions) {
+      const measured = {};
+      for (const provider of options.providers) {
+        console.error(`Running ${workload}, ${conditions}: ${PROVIDERS[provider]}`);
+        measured[provider] = await measureProvider(workload, conditions, provider);
+      }
+      const others = options.providers.includes("holdfast")
+        ? options.providers.filter((name) => name !== "holdfast")
+        : [];
+      const head = [
+        "Step",
+        ...options.providers.map((name) => PROVIDERS[name]),
+        ...others.map((name) => `Against ${PROVIDERS[name].split(", ")[1]}`),
+      ];
+      console.log(`\n### ${workload}, ${conditions} (median of ${options.runs})\n`);
+      row(head);
+      row(head.map(() => "---"));
+      for (const step of Object.keys(STEPS)) {
+        const ratios = others.map((name) => ratio(measured.holdfast[step], measured[name][step]));
+        row([step, ...options.providers.map((name) => cell(measured[name][step])), ...ratios]);
+      }
+    }
+  }
+} finally {
+  await cleanUp();
+}

@@ -1,0 +1,139 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT } from "../scripts/toolchain.ts";
+import { GROUP, IN_GROUP } from "../test/support/hcl.ts";
+
+/** Security groups with 20 standalone rules and 4 disks for each. */
+const estate = (groups: number) => `${GROUP}
+  resource "azurerm_network_security_group" "all" {
+    count = ${groups}
+    name  = "nsg-\${count.index}"
+    ${IN_GROUP}
+  }
+  resource "azurerm_network_security_rule" "all" {
+    count                       = ${groups * 20}
+    name                        = "rule-\${count.index}"
+    resource_group_name         = azurerm_resource_group.main.name
+    network_security_group_name = azurerm_network_security_group.all[count.index % ${groups}].name
+    priority                    = 100 + count.index
+    direction                   = "Inbound"
+    access                      = "Allow"
+    protocol                    = "Tcp"
+    source_port_range           = "*"
+    destination_port_range      = tostring(1000 + count.index)
+    source_address_prefix       = "10.0.0.0/16"
+    destination_address_prefix  = "*"
+  }
+  resource "azurerm_managed_disk" "all" {
+    count                = ${groups * 4}
+    name                 = "disk-\${count.index}"
+    ${IN_GROUP}
+    storage_account_type = "Standard_LRS"
+    create_option        = "Empty"
+    disk_size_gb         = 32
+  }
+`;
+
+const each = (block: string, content: string) => `
+    dynamic "${block}" {
+      for_each = range(100)
+      iterator = site
+      content {
+        name = "site-\${site.key}"
+        ${content}
+      }
+    }`;
+
+const gateway = `${GROUP}
+  resource "azurerm_virtual_network" "main" {
+    name          = "vnet"
+    ${IN_GROUP}
+    address_space = ["10.0.0.0/16"]
+  }
+  resource "azurerm_subnet" "gateway" {
+    name                 = "gateway"
+    resource_group_name  = azurerm_resource_group.main.name
+    virtual_network_name = azurerm_virtual_network.main.name
+    address_prefixes     = ["10.0.0.0/24"]
+  }
+  resource "azurerm_public_ip" "gateway" {
+    name              = "gateway"
+    ${IN_GROUP}
+    allocation_method = "Static"
+  }
+  resource "azurerm_application_gateway" "main" {
+    name = "gateway"
+    ${IN_GROUP}
+    sku {
+      name     = "Standard_v2"
+      tier     = "Standard_v2"
+      capacity = 2
+    }
+    gateway_ip_configuration {
+      name      = "main"
+      subnet_id = azurerm_subnet.gateway.id
+    }
+    frontend_ip_configuration {
+      name                 = "public"
+      public_ip_address_id = azurerm_public_ip.gateway.id
+    }
+    frontend_port {
+      name = "http"
+      port = 80
+    }
+    backend_http_settings {
+      name                  = "http"
+      cookie_based_affinity = "Disabled"
+      port                  = 80
+      protocol              = "Http"
+    }
+    ${each("backend_address_pool", 'fqdns = ["backend-${site.key}.example.com"]')}
+    ${each(
+      "http_listener",
+      `frontend_ip_configuration_name = "public"
+        frontend_port_name             = "http"
+        protocol                       = "Http"
+        host_name                      = "site-\${site.key}.example.com"`,
+    )}
+    ${each(
+      "request_routing_rule",
+      `rule_type                  = "Basic"
+        priority                   = 1 + site.key
+        http_listener_name         = "site-\${site.key}"
+        backend_address_pool_name  = "site-\${site.key}"
+        backend_http_settings_name = "http"`,
+    )}
+  }
+`;
+
+/** None of these is native, but the group that they need is made outside Terraform. */
+const forwarded = `
+  resource "azurerm_application_security_group" "all" {
+    count               = 25
+    name                = "asg-\${count.index}"
+    resource_group_name = "outside"
+    location            = "westeurope"
+  }
+`;
+
+/** Every example as a module of one project. */
+function demoStack() {
+  const examples = readdirSync(join(ROOT, "examples"), { withFileTypes: true }).filter((entry) => entry.isDirectory());
+  const files = { "main.tf": examples.map(({ name }) => `module "${name}" { source = "./${name}" }\n`).join("") };
+  for (const { name } of examples) {
+    for (const file of readdirSync(join(ROOT, "examples", name))) {
+      const text = readFileSync(join(ROOT, "examples", name, file), "utf8");
+      files[`${name}/${file}`] = text.replace(/^provider "azurerm" \{\n[\s\S]*?^\}\n/m, "");
+    }
+  }
+  return files;
+}
+
+/** The files of each workload. */
+export const WORKLOADS: Record<string, () => Record<string, string>> = {
+  estate: () => ({ "main.tf": estate(5) }),
+  "estate-x10": () => ({ "main.tf": estate(50) }),
+  gateway: () => ({ "main.tf": gateway }),
+  demo: demoStack,
+  forwarded: () => ({ "main.tf": forwarded }),
+};
