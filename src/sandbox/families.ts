@@ -4,7 +4,7 @@ import { disks } from "./disks/family.ts";
 import { entra } from "./entra/family.ts";
 import { gateways } from "./gateway/family.ts";
 import { identities } from "./identity/family.ts";
-import { networks, securityGroups } from "./network/family.ts";
+import { networks } from "./network/family.ts";
 import { portal } from "./portal/family.ts";
 import { resources } from "./resources/family.ts";
 import { vaults } from "./vault/family.ts";
