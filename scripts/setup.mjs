@@ -11,5 +11,9 @@ function isInstalled([name, version]) {
 }
 
 if (!Object.entries(read("package.json").devDependencies).every(isInstalled)) {
-  execSync("npm ci --include=dev --ignore-scripts --no-audit --no-fund", { cwd: root, stdio: "inherit" });
+  // Under `npm install --global GIT_URL`, npm hands its own settings down to us.
+  execSync("npm ci --global=false --include=dev --ignore-scripts --no-audit --no-fund", {
+    cwd: root,
+    stdio: "inherit",
+  });
 }

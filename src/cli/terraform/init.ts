@@ -1,5 +1,5 @@
 import { text } from "node:stream/consumers";
-import { stripVTControlCharacters } from "node:util";
+import { stripVTControlCharacters as uncoloured } from "node:util";
 import { notify } from "../errors.ts";
 import { withoutProvider, withProvider } from "./attach.ts";
 import { lockFileOf } from "./backend.ts";
@@ -9,6 +9,8 @@ import { start } from "./process.ts";
 /** How both CLIs say that they found no source for azurerm. A wrong version or checksum is not among these. */
 const UNOBTAINABLE =
   /provider \S*hashicorp\/azurerm:? (could not connect to|could not query provider registry|provider \S+ was not found in any of the search locations)/;
+
+const RESET = "\u001b[0m";
 
 interface Attempt {
   exitCode: number;
@@ -69,18 +71,20 @@ async function showOutput(
     const lines = (unfinished + chunk).split("\n");
     unfinished = lines.pop() ?? "";
     for (const line of lines) {
-      const { identity, isError } = json ? readMessage(line) : { identity: line, isError: false };
+      const { identity, isError } = json ? readMessage(line) : { identity: uncoloured(line), isError: false };
       if (isError) {
         errors += `${line}\n`;
       } else if (seen.includes(identity)) {
         seen.splice(seen.indexOf(identity), 1);
+        // A colour often ends on the line after the one that it is for.
+        if (line.includes(RESET)) process.stdout.write(RESET);
       } else {
         shown.push(identity);
         process.stdout.write(`${line}\n`);
       }
     }
     // A prompt ends in no line break, and cannot wait for one.
-    if (!json && !seen.some((line) => line.startsWith(unfinished))) {
+    if (!json && !seen.some((line) => line.startsWith(uncoloured(unfinished)))) {
       process.stdout.write(unfinished);
       unfinished = "";
     }
@@ -100,5 +104,5 @@ function readMessage(line: string): { identity: string; isError: boolean } {
 
 /** Diagnostics are coloured, boxed and wrapped. */
 function plainWords(output: string): string {
-  return stripVTControlCharacters(output).replace(/(\s|│|\\n)+/g, " ");
+  return uncoloured(output).replace(/(\s|│|\\n)+/g, " ");
 }
