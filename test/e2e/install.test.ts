@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
@@ -42,13 +42,12 @@ test.for([
   ["a git URL", snapshot],
 ] as const)("installed from %s, the demo runs outside the checkout", async ([, source]) => {
   const folder = temporaryDirectory();
-  writeFileSync(join(folder, "package.json"), "{}");
-  await run(folder, "npm", "install", "--no-audit", "--no-fund", await source());
-  expect(readdirSync(join(folder, "node_modules")).filter((name) => !name.startsWith("."))).toEqual(["holdfast"]);
+  const options = ["--global", "--install-links", "--prefix", folder, "--no-audit", "--no-fund"];
+  await run(folder, "npm", "install", ...options, await source());
+  expect(readdirSync(join(folder, "lib/node_modules/holdfast"))).not.toContain("node_modules");
 
   const project = await createProject();
-  const bin = (name: string, ...args: string[]) =>
-    project.startProgram(join(folder, "node_modules/.bin", name), args).result;
+  const bin = (name: string, ...args: string[]) => project.startProgram(join(folder, "bin", name), args).result;
   expect(succeeded(await bin("holdfast", "demo", "nsg")).stdout).toContain("Apply complete!");
   expect(succeeded(await bin("holdfast-terraform", "version")).stdout).toMatch(/^Terraform v/);
 });

@@ -67,6 +67,7 @@ async function showOutput(
   const shown: string[] = [];
   let errors = "";
   let unfinished = "";
+  let alreadySent = 0;
   for await (const chunk of stdout) {
     const lines = (unfinished + chunk).split("\n");
     unfinished = lines.pop() ?? "";
@@ -80,16 +81,17 @@ async function showOutput(
         if (line.includes(RESET)) process.stdout.write(RESET);
       } else {
         shown.push(identity);
-        process.stdout.write(`${line}\n`);
+        process.stdout.write(`${line.slice(alreadySent)}\n`);
       }
+      alreadySent = 0;
     }
     // A prompt ends in no line break, and cannot wait for one.
     if (!json && !seen.some((line) => line.startsWith(uncoloured(unfinished)))) {
-      process.stdout.write(unfinished);
-      unfinished = "";
+      process.stdout.write(unfinished.slice(alreadySent));
+      alreadySent = unfinished.length;
     }
   }
-  process.stdout.write(unfinished);
+  process.stdout.write(unfinished.slice(alreadySent));
   return { shown, errors };
 }
 
