@@ -1,0 +1,135 @@
+// `npm run generate:reference` writes docs/reference from the definitions. A test checks that it is current.
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { collectionOf } from "../src/ownership/entries.ts";
+import type { DataSourceDefinition, ResourceDefinition } from "../src/resources/definition/definition.ts";
+import type { Field, Fields } from "../src/resources/definition/field.ts";
+import { identityPatternOf, idFormatOf, namesIn } from "../src/resources/definition/ids.ts";
+import { DATA_SOURCES, RESOURCES } from "../src/resources/families.ts";
+
+export const REFERENCE = fileURLToPath(new URL("../docs/reference", import.meta.url));
+
+const NOTICE = "<!-- Generated from the definitions by `npm run generate:reference`. -->";
+const code = (text: unknown) => `\`${text}\``;
+const codes = (texts: readonly unknown[], joiner = ", ") => texts.map(code).join(joiner);
+const table = (head: string[], rows: string[][]) =>
+  [head, head.map(() => "---"), ...rows]
+    .map((cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`)
+    .join("\n");
+
+function typeOf({ kind, fields, element = "string", maxItems }: Field) {
+  if (fields) return maxItems === 1 ? "block" : `${kind} of blocks`;
+  return ["list", "set", "map"].includes(kind) ? `${kind} of ${element}s` : kind;
+}
+
+function useOf(field: Partial<Field>) {
+  if (field.readOnly) return "read-only";
+  if (field.required) return "required";
+  if (field.default !== undefined) return `default ${code(JSON.stringify(field.default))}`;
+  return field.computed || field.azureDefault ? "optional; else Azure chooses" : "optional";
+}
+
+function ownershipOf(field: Field) {
+  if (!collectionOf(field)) return field.standalone ? "a standalone resource may manage it" : "";
+  if (field.collection) return "system-assigned: shared; user-assigned: guarded";
+  if (field.permanent) return "always kept";
+  const by = field.key ? `, by ${codes(field.key, " and ")}` : field.fields ? "" : ", by entry";
+  return `${field.owner ?? "guarded"}${by}${field.standalone ? "; standalone resources may share it" : ""}`;
+}
+
+function notesOn(field: Field, isResource: boolean) {
+  const in5 = { ...field, ...field.in5 };
+  return [
+    field.only && `${field.only}.x only.`,
+    field.deprecated && "Deprecated.",
+    isResource && field.replaces && (field.replaces === true ? "A change replaces." : "Some changes replace."),
+    field.writeOnly ? "Write-only." : field.sensitive && "Sensitive.",
+    isResource && field.unread && "Not read back from Azure.",
+    field.oneOf && !field.readOnly && `One of ${codes(field.oneOf)}.`,
+    field.maxItems > 1 && `At most ${field.maxItems}.`,
+    useOf(in5) !== useOf(field) && `In 5.x: ${useOf(in5)}.`,
+    in5.oneOf !== field.oneOf && in5.oneOf && !field.readOnly && `In 5.x one of ${codes(in5.oneOf)}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function flattened(fields: Fields, prefix = ""): [string, Field][] {
+  return Object.entries(fields)
+    .filter(([name]) => prefix !== "" || name !== "id")
+    .flatMap(([name, field]) => [
+      [prefix + name, field],
+      ...flattened({ ...field.fields, ...field.in5?.fields }, `${prefix}${name}.`),
+    ]);
+}
+
+function resourcePage(definition: ResourceDefinition) {
+  const { type, summary, fields, timeouts, memberOf } = definition;
+  const identity = identityPatternOf(definition);
+  const facts = [
+    `- Import id: ${code(idFormatOf(definition).example)}`,
+    identity && `- Identity: ${codes(namesIn(identity))}`,
+    `- Timeouts, in minutes: ${Object.entries(timeouts)
+      .map(([operation, minutes]) => `${operation} ${minutes}`)
+      .join(", ")}`,
+    memberOf &&
+      `- Claims its place in ${code(memberOf.field)} of [${code(memberOf.parentType)}](${memberOf.parentType}.md)`,
+  ];
+  const rows = flattened(fields).map(([name, field]) => [
+    code(name),
+    typeOf(field),
+    useOf(field),
+    ownershipOf(field),
+    notesOn(field, true),
+  ]);
+  return [
+    `# ${type}`,
+    summary,
+    facts.filter(Boolean).join("\n"),
+    table(["Name", "Type", "Use", "[Ownership](../ownership.md)", "Notes"], rows),
+  ];
+}
+
+function dataSourcePage({ type, summary, fields }: DataSourceDefinition) {
+  const rows = flattened(fields).map(([name, field]) => [
+    code(name),
+    typeOf(field),
+    useOf(field),
+    notesOn(field, false),
+  ]);
+  return [`# data.${type}`, summary, table(["Name", "Type", "Use", "Notes"], rows)];
+}
+
+/** The text of each page, by file name. */
+export function referencePages(): Record<string, string> {
+  const sorted = <T extends { type: string }>(all: Iterable<T>) =>
+    [...all].sort((left, right) => (left.type < right.type ? -1 : 1));
+  const [resources, dataSources] = [sorted(RESOURCES.values()), sorted(DATA_SOURCES.values())];
+  const links = (all: { type: string; summary: string }[], prefix: string) =>
+    table(
+      ["Type", "What it is"],
+      all.map(({ type, summary }) => [`[${code(type)}](${prefix}${type}.md)`, summary]),
+    );
+  const pages = {
+    "README.md": [
+      "# Native types",
+      "Holdfast implements these itself, with the arguments of the official provider. It [forwards](../forwarding.md) all others.",
+      "## Resources",
+      links(resources, ""),
+      "## Data sources",
+      links(dataSources, "data."),
+    ],
+    ...Object.fromEntries(resources.map((one) => [`${one.type}.md`, resourcePage(one)])),
+    ...Object.fromEntries(dataSources.map((one) => [`data.${one.type}.md`, dataSourcePage(one)])),
+  };
+  return Object.fromEntries(
+    Object.entries(pages).map(([name, parts]) => [name, `${[NOTICE, ...parts].join("\n\n")}\n`]),
+  );
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  rmSync(REFERENCE, { recursive: true, force: true });
+  mkdirSync(REFERENCE);
+  for (const [name, text] of Object.entries(referencePages())) writeFileSync(join(REFERENCE, name), text);
+}
