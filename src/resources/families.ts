@@ -1,9 +1,10 @@
 import { compute } from "./compute/index.ts";
 import { core } from "./core/index.ts";
 import type { DataSourceDefinition, Family, ResourceDefinition } from "./definition/definition.ts";
+import { gateway } from "./gateway/index.ts";
 import { network } from "./network/index.ts";
 
-const FAMILIES: readonly Family[] = [core, network, compute];
+const FAMILIES: readonly Family[] = [core, network, gateway, compute];
 
 function byType<T extends { type: string }>(definitions: readonly T[]): ReadonlyMap<string, T> {
   return new Map(definitions.map((definition) => [definition.type, definition]));

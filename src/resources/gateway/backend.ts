@@ -1,0 +1,140 @@
+import { objectsAt, setAt, textAt } from "../../azure/documents/json.ts";
+import { blocksOf, isBlank, itemsOf, textOf } from "../../ownership/values.ts";
+import type { Value } from "../../protocol/value.ts";
+import { ipv4Address } from "../common/addresses.ts";
+import { reference } from "../common/fields.ts";
+import { between, matches, notBlank } from "../definition/checks.ts";
+import {
+  block,
+  blockList,
+  type Check,
+  type Field,
+  type Fields,
+  flag,
+  integer,
+  text,
+  textList,
+  textSet,
+} from "../definition/field.ts";
+import { entryList, entryName, entrySet, link, links, NAME, naming, port, protocol } from "./entries.ts";
+
+const ADDRESSES = "properties.backendAddresses";
+const seconds: Check = between(1, 86_400);
+const absolutePath: Check = matches(/^\//, "start with /");
+
+/** Azure holds a pool's host names and IP addresses in one list. */
+function addresses(kind: "fqdn" | "ipAddress", check: Check): Field {
+  return textSet(ADDRESSES, {
+    owner: "guarded",
+    check,
+    read: (json) => [...new Set(objectsAt(json, ADDRESSES).flatMap((address) => textAt(address, kind) || []))],
+    write: (json, value) => {
+      const others = objectsAt(json, ADDRESSES).filter((address) => !textAt(address, kind));
+      setAt(json, ADDRESSES, [...others, ...itemsOf(value).map((address) => ({ [kind]: textOf(address) }))]);
+    },
+  });
+}
+
+/** No `match` means this one, and Azure may say so. */
+function isDefaultMatch(value: Value): boolean {
+  return blocksOf(value).every(
+    ({ body, status_code: codes }) => isBlank(body) && itemsOf(codes).map(textOf).join() === "200-399",
+  );
+}
+
+/** Where the gateway sends requests, and how it checks on them. */
+export const BACKEND: Fields = {
+  ...entrySet(
+    "backend_address_pool",
+    { required: true },
+    {
+      fqdns: addresses("fqdn", notBlank),
+      ip_addresses: addresses("ipAddress", ipv4Address),
+    },
+  ),
+  ...entrySet(
+    "backend_http_settings",
+    { minItems: 1 },
+    {
+      port: port(),
+      protocol: protocol("Http", "Https"),
+      path: text("properties.path", { empty: "", in5: { check: absolutePath } }),
+      cookie_based_affinity: text("properties.cookieBasedAffinity", { required: true, oneOf: ["Enabled", "Disabled"] }),
+      affinity_cookie_name: text("properties.affinityCookieName", { check: notBlank }),
+      dedicated_backend_connection_enabled: flag("properties.dedicatedBackendConnection", { default: false }),
+      host_name: text("properties.hostName", { in5: { check: notBlank } }),
+      pick_host_name_from_backend_address: flag("properties.pickHostNameFromBackendAddress", { default: false }),
+      request_timeout: integer("properties.requestTimeout", { default: 30, check: seconds }),
+      ...link("probe", "probe"),
+      ...links("trusted_root_certificate", notBlank),
+      authentication_certificate: blockList(
+        "properties.authenticationCertificates",
+        { only: 4, key: ["name"] },
+        {
+          name: text("id", { required: true, ...naming("authentication_certificate") }),
+          id: reference("id", { readOnly: true }),
+        },
+      ),
+      connection_draining: block(
+        "properties.connectionDraining",
+        {},
+        {
+          enabled: flag("enabled", { required: true }),
+          drain_timeout_sec: integer("drainTimeoutInSec", { required: true, check: between(1, 3600) }),
+        },
+      ),
+      certificate_chain_validation_enabled: flag("properties.validateCertChainAndExpiry", {
+        only: 5,
+        default: true,
+        absent: { value: true },
+      }),
+      sni_validation_enabled: flag("properties.validateSNI", { only: 5, default: true, absent: { value: true } }),
+      sni_name: text("properties.sniName", { only: 5, check: notBlank }),
+    },
+  ),
+  ...entryList(
+    "backend",
+    {},
+    {
+      name: { ...NAME, check: entryName },
+      port: port(),
+      protocol: protocol("Tcp", "Tls"),
+      client_ip_preservation_enabled: flag("properties.enableL4ClientIpPreservation", { default: false }),
+      host_name: text("properties.hostName", { check: notBlank }),
+      timeout_in_seconds: integer("properties.timeout", { default: 30, check: seconds }),
+      ...link("probe", "probe", { check: entryName }),
+      ...links("trusted_root_certificate", entryName),
+    },
+  ),
+  ...entrySet(
+    "probe",
+    {},
+    {
+      name: { ...NAME, check: entryName },
+      protocol: protocol("Http", "Https", "Tcp", "Tls"),
+      port: port({}),
+      host: text("properties.host", { empty: "", check: notBlank }),
+      path: text("properties.path", { empty: "", check: absolutePath }),
+      interval: integer("properties.interval", { required: true, check: seconds }),
+      timeout: integer("properties.timeout", { required: true, check: seconds }),
+      unhealthy_threshold: integer("properties.unhealthyThreshold", { required: true, check: between(1, 20) }),
+      minimum_servers: integer("properties.minServers", { default: 0 }),
+      pick_host_name_from_backend_http_settings: flag("properties.pickHostNameFromBackendHttpSettings", {
+        default: false,
+      }),
+      proxy_protocol_header_enabled: flag("properties.enableProbeProxyProtocolHeader", { default: false }),
+      match: block(
+        "properties.match",
+        {
+          present: ({ statusCodes }) => Array.isArray(statusCodes),
+          tolerates: (prior, wanted, { config }) =>
+            textOf(config.protocol).startsWith("Http") && isDefaultMatch(prior) && isDefaultMatch(wanted),
+        },
+        {
+          body: text("body", { empty: "" }),
+          status_code: textList("statusCodes", { required: true, empty: [] }),
+        },
+      ),
+    },
+  ),
+};

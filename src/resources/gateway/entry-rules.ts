@@ -1,0 +1,78 @@
+import { isBlank, numberOf } from "../../ownership/values.ts";
+import type { Rule } from "../definition/field.ts";
+import { atMostOneFilled, isFilled, neededWhen, onlyWhen } from "../definition/rules.ts";
+
+const HTTP = ["Http", "Https"];
+
+function someOf(...names: string[]): Rule {
+  return (values) =>
+    names.every((name) => isBlank(values[name])) && { message: `One of ${names.join(", ")} is required. Set one.` };
+}
+
+function oneOf(...names: string[]): Rule[] {
+  return [someOf(...names), atMostOneFilled(...names)];
+}
+
+function forwardsOrRedirects(prefix = ""): Rule[] {
+  return ["backend_address_pool_name", "backend_http_settings_name"].map((name) =>
+    atMostOneFilled(prefix + name, `${prefix}redirect_configuration_name`),
+  );
+}
+
+// Where the official provider drops a value without a word and then never converges, these say so.
+const SSL_POLICY: Rule[] = [
+  atMostOneFilled("policy_type", "disabled_protocols"),
+  onlyWhen("policy_type", ["Predefined"], "policy_name"),
+  onlyWhen("policy_type", ["Custom", "CustomV2"], "min_protocol_version", "cipher_suites"),
+];
+
+/** What must hold in an entry that a plan adds or changes, by the entry's field. They see planned values. */
+export const ENTRY_RULES: Readonly<Record<string, readonly Rule[]>> = {
+  backend: [onlyWhen("protocol", ["Tls"], "host_name")],
+  backend_http_settings: [
+    atMostOneFilled("host_name", "pick_host_name_from_backend_address"),
+    onlyWhen("sni_validation_enabled", [true], "sni_name"),
+  ],
+  http_listener: [
+    atMostOneFilled("host_name", "host_names"),
+    neededWhen("protocol", ["Https"], "ssl_certificate_name"),
+  ],
+  listener: [onlyWhen("protocol", ["Tls"], "host_names"), neededWhen("protocol", ["Tls"], "ssl_certificate_name")],
+  probe: [
+    neededWhen("protocol", HTTP, "path"),
+    neededWhen("protocol", HTTP, "host", "pick_host_name_from_backend_http_settings"),
+    atMostOneFilled("host", "pick_host_name_from_backend_http_settings"),
+    onlyWhen("protocol", HTTP, "host", "pick_host_name_from_backend_http_settings", "path", "match"),
+    onlyWhen("protocol", ["Tcp", "Tls"], "proxy_protocol_header_enabled"),
+    ({ timeout, interval }) =>
+      isFilled(interval) &&
+      numberOf(timeout) > numberOf(interval) && { message: "timeout must be at most interval.", path: ["timeout"] },
+  ],
+  redirect_configuration: oneOf("target_listener_name", "target_url"),
+  request_routing_rule: forwardsOrRedirects(),
+  "rewrite_rule_set.rewrite_rule.url": [
+    ({ components, path, query_string: query }) =>
+      ((components === "path_only" && isFilled(query)) || (components === "query_string_only" && isFilled(path))) && {
+        message: `components is "${components}", so the other part would not be rewritten. Remove one of the two.`,
+        path: ["components"],
+      },
+  ],
+  ssl_certificate: [...oneOf("data", "key_vault_secret_id"), atMostOneFilled("password", "key_vault_secret_id")],
+  ssl_policy: SSL_POLICY,
+  ssl_profile: [
+    ({ verify_client_cert_issuer_dn: old, verify_client_certificate_issuer_dn: current }) =>
+      typeof old === "boolean" &&
+      current === !old && { message: "verify_client_cert_issuer_dn contradicts its newer name. Remove it." },
+  ],
+  "ssl_profile.ssl_policy": SSL_POLICY,
+  trusted_root_certificate: oneOf("data", "key_vault_secret_id"),
+  url_path_map: [
+    someOf(
+      "default_backend_address_pool_name",
+      "default_backend_http_settings_name",
+      "default_redirect_configuration_name",
+    ),
+    ...forwardsOrRedirects("default_"),
+  ],
+  "url_path_map.path_rule": forwardsOrRedirects(),
+};

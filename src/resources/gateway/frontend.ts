@@ -1,0 +1,105 @@
+import { ipAddress } from "../common/addresses.ts";
+import { reference } from "../common/fields.ts";
+import { emptyOr, idLike, notBlank } from "../definition/checks.ts";
+import { blockList, blockSet, type Field, type Fields, flag, text, textSet } from "../definition/field.ts";
+import { inGroup } from "../definition/ids.ts";
+import { entryList, entryName, entrySet, firewallPolicy, link, NAME, port, protocol } from "./entries.ts";
+
+const ALLOCATIONS = ["Dynamic", "Static"];
+const ERROR_CODES = [400, 403, 404, 405, 408, 500, 502, 503, 504].map((code) => `HttpStatus${code}`);
+
+const subnet: Field = reference("properties.subnet.id", {
+  required: true,
+  check: idLike(inGroup("Microsoft.Network/virtualNetworks/{virtual_network_name}/subnets/{name}")),
+});
+
+const privateAddress: Field = text("properties.privateIPAddress", {
+  computed: true,
+  follows: ["subnet_id", "private_ip_address_allocation"],
+  check: emptyOr(ipAddress),
+});
+
+const errorPages: Field = blockList(
+  "properties.customErrorConfigurations",
+  { key: ["status_code"] },
+  {
+    status_code: text("statusCode", { required: true, oneOf: ERROR_CODES }),
+    custom_error_page_url: text("customErrorPageUrl", { required: true }),
+    // Azure gives an error page no id.
+    id: text(undefined, { readOnly: true }),
+  },
+);
+
+function listening(check?: Field["check"]): Fields {
+  return {
+    ...link("frontend_ip_configuration", "frontendIPConfiguration", { required: true, check }),
+    ...link("frontend_port", "frontendPort", { required: true, check }),
+    ...link("ssl_certificate", "sslCertificate", { check }),
+    ...link("ssl_profile", "sslProfile", { check }),
+    host_names: textSet("properties.hostNames", { check: notBlank }),
+  };
+}
+
+/** Where the gateway sits, and what it listens to. */
+export const FRONTEND: Fields = {
+  ...entryList("gateway_ip_configuration", { required: true, maxItems: 2 }, { subnet_id: subnet }),
+  ...entryList(
+    "frontend_ip_configuration",
+    { required: true, minItems: 1 },
+    {
+      subnet_id: reference("properties.subnet.id"),
+      public_ip_address_id: reference("properties.publicIPAddress.id"),
+      private_ip_address: privateAddress,
+      private_ip_address_allocation: text("properties.privateIPAllocationMethod", {
+        default: "Dynamic",
+        oneOf: ALLOCATIONS,
+      }),
+      ...link("private_link_configuration", "privateLinkConfiguration"),
+    },
+  ),
+  ...entrySet("frontend_port", { required: true, unique: [["port"]] }, { port: port() }),
+  ...entrySet(
+    "http_listener",
+    {},
+    {
+      protocol: protocol("Http", "Https"),
+      ...listening(),
+      host_name: text("properties.hostName"),
+      require_sni: flag("properties.requireServerNameIndication"),
+      firewall_policy_id: firewallPolicy,
+      custom_error_configuration: errorPages,
+    },
+  ),
+  ...entrySet(
+    "listener",
+    {},
+    { name: { ...NAME, check: entryName }, protocol: protocol("Tcp", "Tls"), ...listening(entryName) },
+  ),
+  custom_error_configuration: errorPages,
+  ...entrySet(
+    "private_link_configuration",
+    {},
+    {
+      name: { ...NAME, check: notBlank },
+      ip_configuration: blockList(
+        "properties.ipConfigurations",
+        { required: true, minItems: 1, key: ["name"] },
+        {
+          name: { ...NAME, check: notBlank },
+          subnet_id: subnet,
+          primary: flag("properties.primary", { required: true }),
+          private_ip_address: privateAddress,
+          private_ip_address_allocation: text("properties.privateIPAllocationMethod", {
+            required: true,
+            oneOf: ALLOCATIONS,
+          }),
+        },
+      ),
+    },
+  ),
+  private_endpoint_connection: blockSet(
+    "properties.privateEndpointConnections",
+    { readOnly: true, key: ["name"] },
+    { name: text("name", { readOnly: true }), id: text("id", { readOnly: true }) },
+  ),
+};

@@ -1,0 +1,73 @@
+import { location, nameField, resourceGroupName, tags } from "../common/fields.ts";
+import { identityField } from "../common/identity.ts";
+import { notBlank } from "../definition/checks.ts";
+import type { ResourceDefinition } from "../definition/definition.ts";
+import { block, type Fields, flag, textSet } from "../definition/field.ts";
+import { inGroup } from "../definition/ids.ts";
+import { atLeastOneOf, atMostOneOf } from "../definition/rules.ts";
+import { NETWORK_DOCUMENT } from "../network/document.ts";
+import { BACKEND } from "./backend.ts";
+import { CERTIFICATES, withoutPublicParts } from "./certificates.ts";
+import { FIREWALL } from "./firewall.ts";
+import { FRONTEND } from "./frontend.ts";
+import { entriesRule } from "./plan-rules.ts";
+import { stoppedWhileMoving } from "./power.ts";
+import { REWRITES } from "./rewrites.ts";
+import { ROUTING } from "./routing.ts";
+import { SKU, skuRule } from "./sku.ts";
+import { TLS } from "./tls.ts";
+
+const fields: Fields = {
+  name: nameField(),
+  resource_group_name: resourceGroupName,
+  location,
+  zones: textSet("zones", { replaces: true, check: notBlank }),
+  identity: identityField(),
+  ...SKU,
+  http2_enabled: flag("properties.enableHttp2", {
+    computed: true,
+    follows: ["enable_http2"],
+    in5: { computed: false, default: false },
+  }),
+  enable_http2: flag("properties.enableHttp2", {
+    only: 4,
+    computed: true,
+    follows: ["http2_enabled"],
+    deprecated: "Use http2_enabled, which is its only name in 5.x.",
+  }),
+  fips_enabled: flag("properties.enableFips"),
+  global: block(
+    "properties.globalConfiguration",
+    {},
+    {
+      request_buffering_enabled: flag("enableRequestBuffering", { required: true }),
+      response_buffering_enabled: flag("enableResponseBuffering", { required: true }),
+    },
+  ),
+  ...FRONTEND,
+  ...BACKEND,
+  ...ROUTING,
+  ...REWRITES,
+  ...CERTIFICATES,
+  ...TLS,
+  ...FIREWALL,
+  tags,
+};
+
+export const applicationGateway: ResourceDefinition = {
+  type: "azurerm_application_gateway",
+  summary: "An application gateway. Each named block is planned and written on its own, so other writers can share it.",
+  id: inGroup("Microsoft.Network/applicationGateways/{name}"),
+  identity: true,
+  timeouts: { create: 90, read: 5, update: 90, delete: 90 },
+  document: { ...NETWORK_DOCUMENT, writable: withoutPublicParts },
+  fields,
+  rules: [
+    atLeastOneOf("http_listener", "listener"),
+    atLeastOneOf("backend_http_settings", "backend"),
+    atLeastOneOf("request_routing_rule", "routing_rule"),
+    atMostOneOf("http2_enabled", "enable_http2"),
+  ],
+  planRules: [skuRule, entriesRule(fields)],
+  update: stoppedWhileMoving,
+};

@@ -1,0 +1,46 @@
+import { sameText, textAt } from "../../azure/documents/json.ts";
+import { readAtRest } from "../../azure/documents/read.ts";
+import { blocksOf, textOf } from "../../ownership/values.ts";
+import type { ObjectValue } from "../../protocol/value.ts";
+import type { Around, Call } from "../definition/definition.ts";
+import { NETWORK_DOCUMENT } from "../network/document.ts";
+
+/** After Ctrl-C or a timeout, how long we still try to start the gateway. */
+const LAST_TRY_MS = 10_000;
+
+function subnetsOf(gateway: ObjectValue | null): string {
+  return blocksOf(gateway?.gateway_ip_configuration)
+    .map(({ subnet_id: id }) => textOf(id).toLowerCase())
+    .sort()
+    .join();
+}
+
+async function turn(action: "stop" | "start", { azure, id }: Call, signal: AbortSignal): Promise<void> {
+  await azure.send({ method: "POST", path: `${id}/${action}`, apiVersion: NETWORK_DOCUMENT.apiVersion, signal });
+}
+
+/** Azure moves a gateway to another subnet only while it is stopped. One that we stop, we start, whatever happens. */
+export const stoppedWhileMoving: Around = async (call, update) => {
+  if (subnetsOf(call.prior) === subnetsOf(call.values)) return update();
+  const { id, signal } = call;
+  await call.queue.exclusive(id, signal, async () => {
+    const live = await readAtRest(call, { id, kind: NETWORK_DOCUMENT });
+    if (!live || sameText(textAt(live, "properties.operationalState"), "Stopped")) return update();
+    const warn = (): void =>
+      call.warn(
+        "The application gateway may be stopped",
+        `It was stopped to change its subnet, and did not confirm a new start. Start it with\n\n  az network application-gateway start --ids ${id}`,
+      );
+    try {
+      await turn("stop", call, signal);
+      await update();
+    } catch (error) {
+      await turn("start", call, signal.aborted ? AbortSignal.timeout(LAST_TRY_MS) : signal).catch(warn);
+      throw error;
+    }
+    await turn("start", call, signal).catch((error) => {
+      warn();
+      throw error;
+    });
+  });
+};
