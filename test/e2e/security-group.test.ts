@@ -135,3 +135,35 @@ test("parallel rules share writes, and a bad one fails alone", async () => {
   expect(Object.keys(rulesInAzure(project))).toEqual(["squatter"]);
   expect(writesIn(project.sandbox).length).toBeLessThan(8);
 });
+
+test("a rule that is being imported is not removed by the group's inline rules", async () => {
+  const project = await createProject({ hcl: nsg(inlineRule("a", 100)) });
+  await project.apply();
+  let hcl = nsg(inlineRule("a", 100));
+  for (const [name, priority] of Object.entries({ direct: 200, saved: 201 })) {
+    const template = project.sandbox.get(`${nsgId(project)}/securityRules/a`).properties;
+    const id = `${nsgId(project)}/securityRules/${name}`;
+    await project.sandbox.request("PUT", id, { properties: { ...template, priority } });
+    hcl += `${standaloneRule(name, priority)} import {\n to = azurerm_network_security_rule.${name}\n id = "${id}"\n}\n`;
+    project.write(hcl);
+    const { warnings, file } = await project.plan();
+    expect(warnings).toContain(`security_rule["${name}"] stays in Azure`);
+    await (name === "saved" ? project.apply(file) : project.apply());
+    expect(rulesInAzure(project)).toHaveProperty(name);
+  }
+  expect(await project.plan()).toMatchObject({ changes: {}, warnings: "" });
+});
+
+test("a delete lock is not got round by merging deletes into a PUT", async () => {
+  const names = ["a", "b", "c", "d"];
+  const project = await createProject({
+    hcl: nsg() + names.map((name, index) => standaloneRule(name, 100 + index)).join(""),
+  });
+  await project.apply();
+  const locked = { status: 409, body: { error: { code: "ScopeLocked", message: "The scope is locked." } } };
+  project.sandbox.settings.latencyMs = 100;
+  project.sandbox.intercept(({ method }) => (method === "DELETE" ? locked : undefined));
+  project.write(nsg());
+  expect((await project.fails("apply")).errors).toContain("Remove the lock");
+  expect(Object.keys(rulesInAzure(project)).sort()).toEqual(names);
+});

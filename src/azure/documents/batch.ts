@@ -16,6 +16,8 @@ const ANSWER_GRACE_MS = 5_000;
 export interface Backlog {
   takeCompanions(first: Waiting): Waiting[];
   retryAlone(members: Waiting[]): void;
+  /** Azure accepted the DELETE of a child. */
+  noteDeleted(): void;
 }
 
 interface Draft {
@@ -148,8 +150,12 @@ export class Batch {
     }
     for (const draft of drafts) {
       const { document, live, next } = draft;
-      if (next === null) await removeDocument(this.access, document);
-      else await saveDocument(document.kind, this.writeOf(document, live, next, [draft]));
+      if (next === null) {
+        await removeDocument(this.access, document);
+        this.backlog.noteDeleted();
+      } else {
+        await saveDocument(document.kind, this.writeOf(document, live, next, [draft]));
+      }
     }
   }
 

@@ -14,6 +14,8 @@ export interface Change extends Access {
   edit(live: JsonObject | undefined): Promise<JsonObject | null | undefined> | JsonObject | null | undefined;
   /** The document should exist, so a 404 may be a read that lags. */
   expectsDocument?: boolean;
+  /** It deletes a child. */
+  deletes?: boolean;
   retryOn?: readonly RetryRule[];
   /** Kept up to date by the queue. */
   status: { progress: Progress };

@@ -30,6 +30,8 @@ export interface DocumentKind {
   tagsInBody?: boolean;
   /** A child with a URL of its own that its parent's document also lists, under `properties.{collection}`. */
   parent?: { kind: DocumentKind; collection: string };
+  /** Each child is deleted by a request of its own, because a delete lock can be put on it. */
+  deletedAlone?: boolean;
   /** The document whose queue it shares, when that is neither itself nor its parent. */
   queuedWith?: (id: string) => string;
   retryOn?: readonly RetryRule[];

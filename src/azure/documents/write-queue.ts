@@ -10,6 +10,7 @@ type Job = Waiting | { exclusive(): Promise<void> };
 class Lane implements Backlog {
   private jobs: Job[] = [];
   private running = false;
+  private deletesAllowed = false;
 
   /** A job that still waits when its signal fires leaves the lane. */
   add(job: Job, signal: AbortSignal, reject: (reason: unknown) => void): void {
@@ -25,7 +26,13 @@ class Lane implements Backlog {
   }
 
   takeCompanions(first: Waiting): Waiting[] {
-    const companions = this.jobs.filter((job): job is Waiting => "change" in job && canShareWrite(first, job));
+    // A PUT of the parent would get round a delete lock, so deletes share one only after a DELETE has shown there is none.
+    const mayMerge = ({ change }: Waiting): boolean =>
+      !change.deletes || (this.deletesAllowed && !change.document.kind.deletedAlone);
+    if (!mayMerge(first)) return [];
+    const companions = this.jobs.filter(
+      (job): job is Waiting => "change" in job && mayMerge(job) && canShareWrite(first, job),
+    );
     const taken = new Set<Job>(companions);
     this.jobs = this.jobs.filter((job) => !taken.has(job));
     return companions;
@@ -33,6 +40,10 @@ class Lane implements Backlog {
 
   retryAlone(members: Waiting[]): void {
     this.jobs.unshift(...members);
+  }
+
+  noteDeleted(): void {
+    this.deletesAllowed = true;
   }
 
   private async drain(): Promise<void> {

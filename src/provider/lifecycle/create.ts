@@ -77,7 +77,7 @@ async function isOurs(
   if (progress === "sent" && looksAsPlanned(type, call, writing, existing)) return true;
   const seat = seatOf(walk.process.catalog, type, call.id, call.values);
   if (!seat || type.definition.memberOf?.refuseExisting || !(await walk.process.ledger.mayTakeOver(seat))) return false;
-  walk.process.ledger.noteTaking(seat);
+  walk.process.ledger.noteSeated(seat);
   return true;
 }
 

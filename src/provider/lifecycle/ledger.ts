@@ -23,6 +23,8 @@ export interface Intent {
   declares: ReadonlySet<string>;
   /** Were its own, and have left its configuration. */
   releases: ReadonlySet<string>;
+  /** Shown in its plan as removed, whoever wrote them. */
+  removes: ReadonlySet<string>;
 }
 
 function keyOf(type: string, id: string): string {
@@ -69,8 +71,8 @@ export class Ledger {
     if (seat) seatsIn(this.appliedSeats, seat).set(seat.address, state ? seat.value : undefined);
   }
 
-  /** Known before the write is queued, so that a parent's removal of the entry cannot come after it. */
-  noteTaking(seat: Seat): void {
+  /** A sibling that the pulled state may lack: it is being imported, or takes its entry over from the parent. */
+  noteSeated(seat: Seat): void {
     seatsIn(this.appliedSeats, seat).set(seat.address, seat.value);
   }
 
@@ -87,6 +89,11 @@ export class Ledger {
     const stays = !this.run.destroying && Boolean(this.intentFor(seat)?.declares.has(seat.address));
     if (stays) this.leftInPlace.add(seatKey(seat));
     return stays;
+  }
+
+  /** The parent was planned first, and took this sibling's entry for one to remove. */
+  isPlannedAway(seat: Seat): boolean {
+    return Boolean(this.intentFor(seat)?.removes.has(seat.address));
   }
 
   /** The entry exists because this state declared it in the parent, which now lets it go. */

@@ -54,6 +54,7 @@ export async function planResource(walk: Walk, request: PlanRequest): Promise<Pl
       ? foreignLossDiagnostics(subject, fields, marks)
       : enterClaims(walk, type, claimToken, id, planned, result)),
   ];
+  if (prior && !replaced) diagnostics.push(...keepSeat(walk, type, prior));
   if (!unchanged) {
     const view = { planned, prior, config, marks };
     if (!replaced) diagnostics.push(...(definition.planRules ?? []).flatMap((rule) => diagnosticsOf(rule(view))));
@@ -82,10 +83,23 @@ function noteIntent(walk: Walk, type: string, id: string, { inline, findings }: 
       finding.kind === "undeclared" &&
       (finding.reason === "declared" || (finding.reason === "unrecorded" && finding.action === "remove")),
   );
+  const removed = findings.filter((finding) => finding.kind === "undeclared" && finding.action === "remove");
   walk.process.ledger.noteIntent(type, id, {
     declares: new Set(inline.map(({ place }) => place.address)),
     releases: new Set(released.map(({ place }) => place.address)),
+    removes: new Set(removed.map(({ place }) => place.address)),
   });
+}
+
+/** A sibling that is being imported was in no state when its parent was read, and must not be removed by it. */
+function keepSeat(walk: Walk, type: ResourceType, prior: ObjectValue): Diagnostic[] {
+  const { catalog, ledger } = walk.process;
+  const seat = seatOf(catalog, type, textOf(prior.id), prior);
+  if (!seat) return [];
+  ledger.noteSeated(seat);
+  if (!ledger.isPlannedAway(seat)) return [];
+  const detail = `The plan shows ${seat.address} leaving ${seat.parentType}. It leaves that resource's state only, because this one manages it.`;
+  return [{ severity: "warning", summary: `${seat.address} stays in Azure`, detail }];
 }
 
 function enterClaims(

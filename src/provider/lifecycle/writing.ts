@@ -42,6 +42,7 @@ export class Writing {
       document: this.document.ref,
       edit,
       expectsDocument,
+      deletes: this.call.operation === "delete" && !this.type.definition.embedded,
       retryOn,
       status: this.status,
     });

@@ -5,5 +5,9 @@ export const NETWORK_DOCUMENT: DocumentKind = { apiVersion: "2025-01-01", update
 
 /** A subnet, rule or route, which its parent lists under `collection`. */
 export function networkChild(collection: string): DocumentKind {
-  return { ...NETWORK_DOCUMENT, parent: { kind: NETWORK_DOCUMENT, collection } };
+  return {
+    ...NETWORK_DOCUMENT,
+    parent: { kind: NETWORK_DOCUMENT, collection },
+    deletedAlone: collection === "subnets",
+  };
 }
