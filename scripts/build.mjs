@@ -12,7 +12,7 @@ const { bin } = JSON.parse(await readFile(join(root, "package.json"), "utf8"));
 // Terraform finds it in dist/, so it stays off the PATH.
 const PLUGIN = "terraform-provider-azurerm.js";
 
-const { outputFiles } = await build({
+const { outputFiles, metafile } = await build({
   absWorkingDir: root,
   entryPoints: [...Object.values(bin), PLUGIN].map((file) => `src/cli/bin/${basename(file, ".js")}.ts`),
   outdir: dist,
@@ -28,6 +28,7 @@ const { outputFiles } = await build({
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
+  metafile: true,
   write: false,
 });
 
@@ -41,4 +42,17 @@ for (const { path, contents, text } of outputFiles) {
 const current = new Set(outputFiles.map(({ path }) => basename(path)));
 for (const name of await readdir(dist)) {
   if (name.endsWith(".js") && !current.has(name)) await rm(join(dist, name), { force: true });
+}
+await writeFile(join(dist, "THIRD-PARTY-NOTICES.txt"), await noticesFor(Object.keys(metafile.inputs)));
+
+/** The bundle is a copy of these packages, so their licences go with it. */
+async function noticesFor(inputs) {
+  const folders = new Set(inputs.flatMap((input) => input.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));
+  const notices = [...folders].sort().map(async (folder) => {
+    const read = (file) => readFile(join(root, folder, file), "utf8");
+    const { name, version, license } = JSON.parse(await read("package.json"));
+    const files = (await readdir(join(root, folder))).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+    return [`===== ${name} ${version} (${license}) =====`, ...(await Promise.all(files.map(read)))].join("\n\n");
+  });
+  return `${(await Promise.all(notices)).join("\n\n")}\n`;
 }
