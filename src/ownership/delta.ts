@@ -1,14 +1,14 @@
 import { type ObjectValue, UNKNOWN, type Value } from "../protocol/value.ts";
 import { byKey, collectionOf, entryPlace, entryShapes, fieldPlace, inOrderOf, type Place, ROOT } from "./entries.ts";
 import type { Collection, Entry, Shape, Shapes } from "./shape.ts";
-import { equivalent, equivalentItems, mapFields, objectOf } from "./values.ts";
+import { equivalent, equivalentItems, isBlank, mapFields, objectOf } from "./values.ts";
 
 export interface Delta {
   shapes: Shapes;
   /** Null for a create. */
   prior: ObjectValue | null;
   planned: ObjectValue;
-  /** An entry that stays although the plan drops it, because a sibling manages it. */
+  /** An entry or value that stays although the plan drops it, because a sibling manages it. */
   spares?: (address: string) => boolean;
 }
 
@@ -30,8 +30,10 @@ function layObject(
     const wanted = planned[name] ?? null;
     if (shape.readOnly || wanted === UNKNOWN || (prior && equivalent(shape, prior[name], wanted))) return now;
     const collection = collectionOf(shape);
-    if (!collection) return wanted;
-    return layEntries(delta, shape, collection, [prior?.[name] ?? null, wanted, now], fieldPlace(parent, name));
+    const place = fieldPlace(parent, name);
+    // An inline subnet that says nothing of its security group must not take an association's away.
+    if (!collection) return shape.standalone && isBlank(wanted) && delta.spares?.(place.address) ? now : wanted;
+    return layEntries(delta, shape, collection, [prior?.[name] ?? null, wanted, now], place);
   });
 }
 

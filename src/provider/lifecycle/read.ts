@@ -41,6 +41,7 @@ export async function read(
         "Its last operation failed, so it may not work as its settings say. The next update sends it again.",
       );
     }
+    definition.inspect?.(call, json);
 
     const live = document.decode(await document.withParts(json));
     const needsSiblings = hasStandaloneEntries(fields, live) || hasStandaloneEntries(fields, prior);

@@ -128,6 +128,8 @@ export interface ResourceDefinition extends Common {
   complete?(call: Call): Promise<ObjectValue>;
   /** Finishes the body of a create or update where that needs a look-up, or more than one field. */
   adjust?(call: Call, next: JsonObject, live: JsonObject | undefined): Promise<void> | void;
+  /** Looks at its object during a refresh, to warn of what state cannot show. */
+  inspect?(call: Call, json: JsonObject): void;
   retryOn?(call: Call): readonly RetryRule[];
   create?: Around;
   update?: Around;

@@ -16,8 +16,7 @@ import {
 import { inGroup } from "../definition/ids.ts";
 import { atMostOneFilled, atMostOneOf, exactlyOneOf } from "../definition/rules.ts";
 import { NETWORK_DOCUMENT, networkChild } from "./document.ts";
-
-export const SECURITY_GROUP_ID: string = inGroup("Microsoft.Network/networkSecurityGroups/{name}");
+import { SECURITY_GROUP_ID } from "./ids.ts";
 
 const SIDES = ["source", "destination"] as const;
 

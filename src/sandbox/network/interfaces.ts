@@ -33,7 +33,7 @@ export const networkInterface: ResourceType = networkType({
     const sent = body.properties;
     checkedName(write.name);
     const ipConfigurations = ipConfigurationList(write);
-    const suffix = `${madeUp(parentOf(ipConfigurations[0]?.properties.subnet.id), 26)}.ax.internal.cloudapp.net`;
+    const suffix = `${madeUp(parentOf(ipConfigurations[0]?.properties.subnet?.id ?? id), 26)}.ax.internal.cloudapp.net`;
     const label = sent.dnsSettings?.internalDnsNameLabel || undefined;
     const properties = {
       ipConfigurations,
@@ -78,6 +78,7 @@ function ipConfigurationList(write: Write): Doc[] {
   const given: string[] = [];
   const list = childList(write, NIC_TYPE, "ipConfigurations", (sent, { id, previous }) => {
     const properties = ipConfiguration(write, sent, id);
+    if (!properties.subnet) return properties;
     const privateIPAddress = privateAddress(write, id, { ...sent, ...properties }, previous?.properties, given);
     given.push(privateIPAddress);
     return { ...properties, privateIPAddress };
@@ -95,13 +96,9 @@ function ipConfigurationList(write: Write): Doc[] {
 
 function ipConfiguration(write: Write, sent: Doc, id: string): Doc {
   const choice = (field: string, allowed: string[]): string => oneOf(sent[field] || allowed[0], allowed, field);
-  // An IPv6 configuration may leave its subnet to the first one.
-  const subnet = link(
-    write,
-    sent.subnet?.id ? sent.subnet : write.body.properties.ipConfigurations[0].properties?.subnet,
-    id,
-  );
-  if (!subnet) throw networkError("SubnetIsRequired", `${id} needs a subnet.`);
+  const subnet = link(write, sent.subnet, id);
+  if (!subnet && !sameText(sent.privateIPAddressVersion, "IPv6"))
+    throw networkError("SubnetIsRequired", `${id} needs a subnet.`);
   const publicIPAddress = link(write, sent.publicIPAddress, id);
   const rival = write.cloud.store
     .referencesTo(publicIPAddress?.id ?? "")

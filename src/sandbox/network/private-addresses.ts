@@ -21,7 +21,7 @@ export function privateAddress(write: Write, id: string, own: Doc, previous: Doc
     return address;
   }
   const stays =
-    sameText(previous?.subnet.id, own.subnet.id) && previous?.privateIPAddressVersion === own.privateIPAddressVersion;
+    sameText(previous?.subnet?.id, own.subnet.id) && previous?.privateIPAddressVersion === own.privateIPAddressVersion;
   if (stays && !taken.has(previous?.privateIPAddress)) return previous?.privateIPAddress;
   const spokenFor = [write.previous, write.body].flatMap((doc) => addressesIn(doc));
   for (const { version, first, last } of usable) {

@@ -88,5 +88,6 @@ function addPeeringState(cloud: Cloud, vnetId: string, own: Doc): void {
     sameText(entry.properties.remoteVirtualNetwork.id, vnetId),
   );
   own.peeringState = returned ? "Connected" : remote ? "Initiated" : "Disconnected";
-  if (remote) own.remoteAddressSpace = { addressPrefixes: [...remote.addressSpace.addressPrefixes] };
+  for (const field of ["remoteAddressSpace", "remoteVirtualNetworkAddressSpace"])
+    own[field] = { addressPrefixes: [...(remote?.addressSpace.addressPrefixes ?? [])] };
 }
