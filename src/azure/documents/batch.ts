@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { AzureRequest, AzureResponse, JsonObject } from "../azure.ts";
 import { AzureError, ResendError, SignInError } from "../errors.ts";
 import type { Change, Progress, Waiting } from "./change.ts";
-import { textAt } from "./json.ts";
+import { sameText, textAt } from "./json.ts";
 import { type Access, type DocumentRef, findInRoot, placeInRoot, rootOf, type Write } from "./kind.ts";
 import { hasStatus, isAtRest, lookUntil, pause, provisioningState, readAtRest, readDocument } from "./read.ts";
 import { putDocument, removeDocument, saveDocument } from "./save.ts";
@@ -37,10 +37,13 @@ export class Batch {
   private childOnly = false;
   private resends = 0;
   private lostRaces = 0;
+  private readBack: JsonObject | undefined;
 
   constructor(
     private readonly first: Waiting,
     private readonly backlog: Backlog,
+    /** The read that ended the batch before this one, a moment ago. */
+    private justRead?: JsonObject,
   ) {
     this.access = { azure: first.change.azure, signal: this.everyoneGone.signal };
     this.root = rootOf(first.change.document);
@@ -55,6 +58,13 @@ export class Batch {
       if (canSplit) this.backlog.retryAlone(this.members.map((member) => ({ ...member, failedWithOthers: error })));
       else for (const { change, reject } of this.members) reject(change.signal.aborted ? change.signal.reason : error);
     }
+  }
+
+  /** What the next batch may start from, if it starts at once. Only a write on condition can rest on it. */
+  handOver({ change }: Waiting): JsonObject | undefined {
+    const { id, kind } = rootOf(change.document);
+    const isSame = change.azure === this.access.azure && kind === this.root.kind && sameText(id, this.root.id);
+    return isSame && textAt(this.readBack, "etag") && isAtRest(this.readBack) ? this.readBack : undefined;
   }
 
   private admit(members: Waiting[]): void {
@@ -83,6 +93,7 @@ export class Batch {
       }
       const isRemoval = drafts.every(({ next }) => next === null);
       result = isRemoval ? undefined : await readDocument(this.access, this.root).catch(() => undefined);
+      this.readBack = result;
     }
     for (const { change, resolve } of this.members) resolve(this.find(result, change.document));
     return true;
@@ -92,6 +103,9 @@ export class Batch {
     const { change } = this.first;
     const isFound = (root: JsonObject | undefined): boolean =>
       !(change.expectsDocument || change.status.progress === "accepted") || Boolean(this.find(root, change.document));
+    const { justRead } = this;
+    this.justRead = undefined;
+    if (justRead && isFound(justRead)) return justRead;
     try {
       return await lookUntil(() => readAtRest(this.access, this.root), isFound, this.access.signal, LAGGING_READ_MS);
     } catch (error) {

@@ -48,8 +48,15 @@ class Lane implements Backlog {
 
   private async drain(): Promise<void> {
     this.running = true;
+    let batch: Batch | undefined;
     for (let job = this.jobs.shift(); job; job = this.jobs.shift()) {
-      await ("change" in job ? new Batch(job, this).run() : job.exclusive());
+      if ("change" in job) {
+        batch = new Batch(job, this, batch?.handOver(job));
+        await batch.run();
+      } else {
+        batch = undefined;
+        await job.exclusive();
+      }
     }
     this.running = false;
   }
