@@ -5,6 +5,8 @@ import { entra } from "./entra/family.ts";
 import { gateways } from "./gateway/family.ts";
 import { identities } from "./identity/family.ts";
 import { networks } from "./network/family.ts";
+import { machines } from "./machines/family.ts";
+import { securityGroups } from "./network/family.ts";
 import { portal } from "./portal/family.ts";
 import { resources } from "./resources/family.ts";
 import { vaults } from "./vault/family.ts";
@@ -18,6 +20,7 @@ export const families: readonly Family[] = [
   disks,
   identities,
   vaults,
+  machines,
   gateways,
 ];
 

@@ -72,7 +72,7 @@ function normalise(body: Doc, { cloud, name, previous }: Write): Doc {
   if (!Number.isInteger(diskSizeGB) || diskSizeGB < 1 || diskSizeGB > largest) {
     throw badRequest("InvalidParameter", `diskSizeGB of disk ${name} must be from 1 to ${largest}.`);
   }
-  if (previous) checkChange(previous, { sku, createOption, diskSizeGB, zones: body.zones });
+  if (previous) checkChange(previous, { ...sent, sku, createOption, diskSizeGB, zones: body.zones });
   const chosenTier = sent.tier || undefined;
   const properties = {
     ...sent,
@@ -150,13 +150,21 @@ function checkChange(previous: Resource, next: Doc): void {
       `The ${moved ? "zones" : "creationData"} of disk ${name} cannot change.`,
     );
   }
+  const crosses4TiB = !isTunable(next.sku) && properties.diskSizeGB <= 4096 && next.diskSizeGB > 4096;
+  if (crosses4TiB && previous.managedBy) throw notAllowed(`Disk ${name} must be detached to grow beyond 4 TiB.`);
   // `Reserved` is the state of a disk whose machine is deallocated.
   if (properties.diskState !== "Attached") return;
-  if (next.sku !== previous.sku.name) throw notAllowed(`The SKU of disk ${name} cannot change while its machine runs.`);
-  const crosses4TiB = !isTunable(next.sku) && properties.diskSizeGB <= 4096 && next.diskSizeGB > 4096;
-  if (next.diskSizeGB !== properties.diskSizeGB && (properties.osType || crosses4TiB)) {
-    throw notAllowed(`Disk ${name} cannot grow to ${next.diskSizeGB} GB while its machine runs.`);
-  }
+  const changes = {
+    SKU: next.sku !== previous.sku.name,
+    size: next.diskSizeGB !== properties.diskSizeGB && (properties.osType || properties.maxShares > 1),
+    bursting: Boolean(next.burstingEnabled) !== Boolean(properties.burstingEnabled),
+    "encryption set": !sameText(
+      next.encryption?.diskEncryptionSetId ?? "",
+      properties.encryption?.diskEncryptionSetId ?? "",
+    ),
+  };
+  const [what] = Object.entries(changes).find(([, changed]) => changed) ?? [];
+  if (what) throw notAllowed(`The ${what} of disk ${name} cannot change while its machine runs.`);
 }
 
 /** Settings that a request leaves out stay; `enabled: false` drops the keys; the version never changes. */

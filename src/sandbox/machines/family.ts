@@ -1,0 +1,6 @@
+import type { Family } from "../core/family.ts";
+import { policyMachine, restoreMachine } from "./actors.ts";
+import { extension } from "./extension.ts";
+import { machine } from "./machine.ts";
+
+export const machines: Family = { types: [machine, extension], actors: [restoreMachine, policyMachine] };
