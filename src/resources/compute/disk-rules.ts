@@ -5,7 +5,7 @@ import type { Rule } from "../definition/field.ts";
 import { atMostOneFilled, isFilled, neededWhen, onlyWhen } from "../definition/rules.ts";
 
 const PREMIUM = ["Premium_LRS", "Premium_ZRS"];
-const ADJUSTABLE = ["UltraSSD_LRS", "PremiumV2_LRS"];
+export const ADJUSTABLE: string[] = ["UltraSSD_LRS", "PremiumV2_LRS"];
 const IMPORTS = ["Import", "ImportSecure"];
 const READ_ONLY_LIMITS = ["disk_iops_read_only", "disk_mbps_read_only"];
 const LARGEST_WITHOUT_BURSTING_GB = 512;
@@ -19,6 +19,20 @@ function whenChanged(other: string, allowed: string[], ...names: string[]): Plan
   return ({ prior, planned }) =>
     onlyWhen(other, allowed, ...names.filter((name) => !isDeepStrictEqual(prior?.[name], planned[name])))(planned);
 }
+
+export const staysAsLarge: PlanRule = ({ prior, planned }) =>
+  isFilled(planned.disk_size_gb) &&
+  numberOf(planned.disk_size_gb) < numberOf(prior?.disk_size_gb) && {
+    message: `The disk has ${numberOf(prior?.disk_size_gb)} GB, and Azure cannot shrink it to ${numberOf(planned.disk_size_gb)}. Set disk_size_gb to ${numberOf(prior?.disk_size_gb)} or more, or copy the data to a new disk.`,
+    path: ["disk_size_gb"],
+  };
+
+export const staysEncrypted: PlanRule = ({ prior, planned }) =>
+  isFilled(prior?.disk_encryption_set_id) &&
+  planned.disk_encryption_set_id === "" && {
+    message: `The disk is encrypted by ${String(prior?.disk_encryption_set_id)}, and cannot go back to a platform key. Set disk_encryption_set_id to that id.`,
+    path: ["disk_encryption_set_id"],
+  };
 
 export const diskPlanRules: readonly PlanRule[] = [
   ...[
@@ -57,16 +71,6 @@ export const diskPlanRules: readonly PlanRule[] = [
       message: `On-demand bursting needs a disk of over ${LARGEST_WITHOUT_BURSTING_GB} GB. Raise disk_size_gb, or turn it off.`,
       path: ["on_demand_bursting_enabled"],
     },
-  ({ prior, planned }) =>
-    isFilled(planned.disk_size_gb) &&
-    numberOf(planned.disk_size_gb) < numberOf(prior?.disk_size_gb) && {
-      message: `The disk has ${numberOf(prior?.disk_size_gb)} GB, and Azure cannot shrink it to ${numberOf(planned.disk_size_gb)}. Set disk_size_gb to ${numberOf(prior?.disk_size_gb)} or more, or copy the data to a new disk.`,
-      path: ["disk_size_gb"],
-    },
-  ({ prior, planned }) =>
-    isFilled(prior?.disk_encryption_set_id) &&
-    planned.disk_encryption_set_id === "" && {
-      message: `The disk is encrypted by ${String(prior?.disk_encryption_set_id)}, and cannot go back to a platform key. Set disk_encryption_set_id to that id.`,
-      path: ["disk_encryption_set_id"],
-    },
+  staysAsLarge,
+  staysEncrypted,
 ];

@@ -1,6 +1,5 @@
 import type { JsonObject } from "../../azure/azure.ts";
 import { objectAt, setAt, textAt } from "../../azure/documents/json.ts";
-import type { DocumentKind } from "../../azure/documents/kind.ts";
 import { numberOf, textOf } from "../../ownership/values.ts";
 import { DiagnosticError } from "../../protocol/diagnostic.ts";
 import { edgeZone, location, nameField, reference, resourceGroupName, switched, tags } from "../common/fields.ts";
@@ -10,16 +9,9 @@ import type { Call, DataSourceDefinition, ResourceDefinition } from "../definiti
 import { block, type Field, type Fields, flag, integer, text, textList } from "../definition/field.ts";
 import { inGroup } from "../definition/ids.ts";
 import { atMostOneOf } from "../definition/rules.ts";
+import { updateAttachedDisk } from "./attached-disk.ts";
 import { diskPlanRules } from "./disk-rules.ts";
-
-export const DISK_ID: string = inGroup("Microsoft.Compute/disks/{name}");
-export const ENCRYPTION_SET_ID: string = inGroup("Microsoft.Compute/diskEncryptionSets/{name}");
-
-export const DISK_DOCUMENT: DocumentKind = {
-  apiVersion: "2023-04-02",
-  update: "patch",
-  whole: ["sku", "properties.encryption", "properties.encryptionSettingsCollection"],
-};
+import { DISK_DOCUMENT, DISK_ID, ENCRYPTION_SET_ID } from "./documents.ts";
 
 const SECURITY_TYPE = "properties.securityProfile.securityType";
 const TRUSTED_LAUNCH = "TrustedLaunch";
@@ -194,6 +186,7 @@ export const disk: ResourceDefinition = {
   ],
   planRules: diskPlanRules,
   adjust: nameEncryptionType,
+  update: updateAttachedDisk,
 };
 
 export const diskData: DataSourceDefinition = dataSourceOf(disk, {

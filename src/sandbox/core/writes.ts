@@ -117,6 +117,8 @@ function commit(type: ResourceType, kind: Kind, envelope: Doc, doc: Doc, write: 
   const reply = cloud.operations.start({ resourceId: id, kind, style, child }, write);
   if (style.body === false) return reply;
   const view = viewOf(next, write);
+  // Compute repeats the ETag in a header.
+  if (type.etag === "counter") reply.headers = { ...reply.headers, etag: view.etag };
   return { ...reply, body: child ? childIn(view, child) : (type.answer?.(view, write) ?? view) };
 }
 

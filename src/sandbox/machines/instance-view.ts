@@ -7,6 +7,7 @@ import { powerOf } from "./refusals.ts";
 export const MACHINE_TYPE = "Microsoft.Compute/virtualMachines";
 export const EXTENSION_TYPE = `${MACHINE_TYPE}/extensions`;
 
+const ENCRYPTED = { code: "EncryptionState/encrypted", level: "Info", displayStatus: "Encryption is enabled on disk" };
 const UNDER_WAY: Doc = { start: "starting", powerOff: "stopping", deallocate: "deallocating" };
 
 export function extensionsOf(machineId: string, cloud: Cloud): Resource[] {
@@ -37,7 +38,7 @@ export function machineView(machine: Resource, cloud: Cloud): Doc {
     return {
       name: entry.name,
       encryptionSettings: collection?.encryptionSettings?.map((keys: Doc) => ({ enabled: true, ...keys })),
-      statuses: [provisioning("Succeeded")],
+      statuses: [provisioning("Succeeded"), ...(collection?.enabled ? [ENCRYPTED] : [])],
     };
   });
   return {
