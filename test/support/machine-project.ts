@@ -109,6 +109,6 @@ export async function power({ sandbox }: Project, system: System) {
 
 /** The power actions since this was last asked. */
 export function powerActions({ sandbox }: Project) {
-  const posts = sandbox.requests.splice(0).filter(({ method, path }) => method === "POST");
+  const posts = sandbox.requests.splice(0).filter(({ method }) => method === "POST");
   return posts.filter(({ path }) => path.includes("/virtualMachines/")).map(({ path }) => path.split("/").at(-1));
 }
