@@ -1,11 +1,38 @@
+import type { ObjectValue, Value } from "../protocol/value.ts";
+import { textOf } from "./values.ts";
+
 export type Treatment = "keep" | "remove" | "fail";
 
 /** The user's policy as it applies to one resource. Fields go by their dotted names. */
 export interface ResourcePolicy {
   /** What to do with an entry, or a plain value, that the configuration lacks. */
-  undeclared(field: string, label: string): Treatment | undefined;
+  undeclared(field: string, label: string, entry?: Value): Treatment | undefined;
   /** The field is ours at create, and somebody else's afterwards. */
   handsOver(field: string): boolean;
 }
 
 export const NO_POLICY: ResourcePolicy = { undeclared: () => undefined, handsOver: () => false };
+
+/** What the policy file says. */
+export interface Policy {
+  /** Where it is; undefined when there is none. */
+  file?: string;
+  /** Equal for two files that say the same. */
+  digest: string;
+  defaultTags: ReadonlyMap<string, string>;
+  /** The native types that are handed back to the official provider. */
+  forwarded: ReadonlySet<string>;
+  forResource(type: string, values: ObjectValue): ResourcePolicy;
+}
+
+export const EMPTY_POLICY: Policy = {
+  digest: "none",
+  defaultTags: new Map(),
+  forwarded: new Set(),
+  forResource: () => NO_POLICY,
+};
+
+/** What a rule's `name` is matched against. */
+export function azureName({ name, id }: ObjectValue): string {
+  return textOf(name) || (textOf(id).split("/").at(-1) ?? "");
+}

@@ -37,13 +37,13 @@ export function verdictOn({ shape, place, entry, unmanaged }: Case, evidence: Ev
   if (marks.sibling.has(place.address)) return { action: "keep", reason: "sibling" };
   const usedBy = evidence.inUse?.get(place.address);
   if (usedBy) return { action: "keep", reason: "in-use", usedBy };
-  const treatment = policy.undeclared(place.field, entry.label);
+  const treatment = policy.undeclared(place.field, entry.label, entry.value);
   const declared = marks.declared.has(place.address);
   if (shape.permanent && (declared || treatment === undefined || treatment === "remove")) {
     return { action: "keep", reason: "permanent" };
   }
   if (declared) return { action: official, reason: "declared" };
-  if (marks.unsure.has(place.address)) return { action: "keep", reason: "unsure" };
+  if (marks.unsure.has(place.address) && treatment !== "keep") return { action: "keep", reason: "unsure" };
   if (treatment) return { action: treatment, reason: "policy" };
   if (shape.keeps?.(entry.value, resourceId)) return { action: "keep", reason: "platform" };
   if (!marks.foreign.has(place.address)) return { action: official, reason: "unrecorded" };

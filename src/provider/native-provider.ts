@@ -1,18 +1,22 @@
 import { WriteQueue } from "../azure/documents/write-queue.ts";
+import { EMPTY_POLICY } from "../ownership/policy.ts";
 import { DATA_SOURCES, RESOURCES } from "../resources/families.ts";
 import { Catalog } from "./lifecycle/catalog.ts";
 import { Ledger } from "./lifecycle/ledger.ts";
 import { openSession } from "./lifecycle/session.ts";
 import type { NativeOptions, NativeProvider } from "./native.ts";
+import { Reporter } from "./report/reporter.ts";
 
 export { ownSchemas } from "./lifecycle/catalog.ts";
 
 export function createNativeProvider({ run, major, served }: NativeOptions): NativeProvider {
   const catalog = new Catalog(major, served);
-  const process = { run, catalog, ledger: new Ledger(run, catalog), queue: new WriteQueue() };
+  const policy = run.policy?.() ?? EMPTY_POLICY;
+  const ledger = new Ledger(run, catalog, policy.forwarded);
+  const process = { run, catalog, policy, ledger, queue: new WriteQueue(), reporter: new Reporter(run.observer) };
   return {
-    hasResource: (type) => RESOURCES.has(type),
-    hasDataSource: (type) => DATA_SOURCES.has(type),
+    hasResource: (type) => RESOURCES.has(type) && !policy.forwarded.has(type),
+    hasDataSource: (type) => DATA_SOURCES.has(type) && !policy.forwarded.has(type),
     openSession: () => openSession(process),
   };
 }

@@ -1,7 +1,9 @@
+import type { Policy } from "../ownership/policy.ts";
 import type { AttributePath, Diagnostic } from "../protocol/diagnostic.ts";
 import type { ProviderSchemas, Schema } from "../protocol/schema.ts";
-import type { ObjectValue } from "../protocol/value.ts";
+import type { ObjectValue, Value } from "../protocol/value.ts";
 import type { Major } from "../resources/definition/field.ts";
+import type { Review } from "./report/review.ts";
 
 export type { Major };
 
@@ -15,6 +17,12 @@ export interface Run {
   readonly destroying: boolean;
   /** The state file as parsed JSON, fetched at most once; undefined when it cannot be had. */
   pullState(): Promise<unknown>;
+  /** May throw a `DiagnosticError`, where an invalid file could not be refused before Terraform started. */
+  policy?(): Policy;
+  /** The digest of the policy that the user saw, or will see, the plan under. Undefined when that cannot be told. */
+  readonly plannedUnder?: string;
+  /** Is told what each existing resource's plan found, in place of the user. */
+  readonly observer?: (review: Review) => void;
 }
 
 /** The schema that Terraform is given for a type: the installed official provider's, or else our own. */
@@ -62,6 +70,29 @@ export interface ImportRequest {
   identity?: ObjectValue;
 }
 
+export type OfficialResult = Pick<ResourceResult, "state" | "privateState">;
+
+export interface OfficialPlan {
+  privateState: Uint8Array;
+  /** The attributes that force a replacement. */
+  replacedBy: string[];
+}
+
+export interface ForwardedPlan<T> {
+  answer: T;
+  privateState: Uint8Array;
+  diagnostics: Diagnostic[];
+}
+
+/** Holdfast's part in a type that the official provider serves. Each method gives the `private` to store. */
+export interface ForwardedType {
+  imported(privateState: Uint8Array): Uint8Array;
+  read(request: ReadRequest, result: OfficialResult): Uint8Array;
+  /** `ask` gets the official provider's plan, with these tags in place of the configured ones. */
+  plan<T extends OfficialPlan>(request: PlanRequest, ask: (tags?: Value) => Promise<T>): Promise<ForwardedPlan<T>>;
+  applied(request: ApplyRequest, result: OfficialResult, failed: boolean): Uint8Array;
+}
+
 /**
  * The native types as one provider block sees them during one walk. Values have the shape of the served schema.
  * A method may throw a `DiagnosticError`; the caller then answers with the prior state.
@@ -80,6 +111,8 @@ export interface NativeSession {
   readDataSource(type: string, config: ObjectValue): Promise<{ state: ObjectValue; diagnostics: Diagnostic[] }>;
   /** Runs the official provider's apply while holding the write queues of the documents that it writes into. */
   applyForwarded<T>(type: string, values: () => ObjectValue[], apply: () => Promise<T>): Promise<T>;
+  /** Undefined for a forwarded type whose calls pass through untouched. */
+  forwardedType(type: string): ForwardedType | undefined;
   /** Ctrl-C: calls in flight end soon, and return state for what Azure accepted. */
   stop(): void;
 }

@@ -1,4 +1,6 @@
 import { createSecureServer, createServer } from "node:http2";
+import type { Policy } from "../ownership/policy.ts";
+import { loadPolicy } from "../policy/load.ts";
 import { HTTP2_OPTIONS } from "../protocol/framing.ts";
 import type { GrpcConnection } from "../protocol/grpc-server.ts";
 import { handshakeLine, MAGIC_COOKIE } from "../protocol/handshake.ts";
@@ -37,7 +39,13 @@ export async function servePlugin(loadNative: () => Promise<NativeModule>): Prom
 
   const host = await hostProvider(server, {
     // A plugin is told neither the command nor its arguments, so it cannot know which state is in use.
-    run: { directory: process.cwd(), env, destroying: false, pullState: async () => undefined },
+    run: {
+      directory: process.cwd(),
+      env,
+      destroying: false,
+      pullState: async () => undefined,
+      policy: await policyHere(),
+    },
     cli: undefined,
     loadNative,
     extend: (connection) => withShutdown(connection, () => done.abort()),
@@ -45,6 +53,16 @@ export async function servePlugin(loadNative: () => Promise<NativeModule>): Prom
   process.stdout.write(handshakeLine(host, own?.der));
   await ended;
   await host.close();
+}
+
+/** Terraform hides what a plugin says as it starts, so a fault in the file waits for a call that can report it. */
+function policyHere(): Promise<() => Policy> {
+  return loadPolicy(process.cwd()).then(
+    (policy) => () => policy,
+    (error) => () => {
+      throw error;
+    },
+  );
 }
 
 function checkCaller(env: NodeJS.ProcessEnv): void {

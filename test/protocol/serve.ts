@@ -31,7 +31,13 @@ export function newRun() {
 
 /** The server in this process, with a scripted native side, and Terraform's end of its connections. */
 export async function serve(script = {}, run = newRun()) {
-  const session = { configure: () => [], stop: vi.fn(), applyForwarded: (_type, _values, apply) => apply(), ...script };
+  const session = {
+    configure: () => [],
+    stop: vi.fn(),
+    applyForwarded: (_type, _values, apply) => apply(),
+    forwardedType: () => undefined,
+    ...script,
+  };
   const native = { hasResource: (type) => type === NATIVE, hasDataSource: () => false, openSession: () => session };
   const server = await startProviderServer({
     run: { ...run, destroying: false, pullState: async () => undefined },

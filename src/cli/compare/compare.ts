@@ -1,3 +1,4 @@
+import { loadPolicy } from "../../policy/load.ts";
 import type { Run } from "../../provider/native.ts";
 import { createNativeProvider, ownSchemas } from "../../provider/native-provider.ts";
 import { findInstallation } from "../../provider/official/installation.ts";
@@ -11,7 +12,14 @@ import { officialPlan, withoutRegistration } from "./official-plan.ts";
 /** Plans with both providers side by side. Neither takes a lock or writes anything. */
 export async function compare(invocation: Invocation): Promise<Comparison> {
   const { directory } = readArguments(invocation);
-  const run: Run = { directory, env: invocation.env, destroying: false, pullState: async () => undefined };
+  const policy = await loadPolicy(directory);
+  const run: Run = {
+    directory,
+    env: invocation.env,
+    destroying: false,
+    pullState: async () => undefined,
+    policy: () => policy,
+  };
   const { binary } = await findInstallation(run, invocation.cli);
   if (!binary) {
     throw new CommandError(

@@ -21,10 +21,17 @@ export function refuseStrayPlan({ command, directory, operands }: Arguments, inS
 /** Undefined for what is not a plain plan file. The CLI has the better words for that. */
 function lineageOfPlan(file: string): string | undefined {
   try {
-    const { tfstate } = unzipSync(readIfPresent(file) ?? new Uint8Array(), {
-      filter: ({ name }) => name === "tfstate",
-    });
-    return tfstate && JSON.parse(strFromU8(tfstate)).lineage;
+    return JSON.parse(readPlanEntry(file, "tfstate") ?? "").lineage;
+  } catch {
+    return undefined;
+  }
+}
+
+/** One file of a saved plan, which is a zip archive unless it is encrypted. */
+export function readPlanEntry(file: string, entry: string): string | undefined {
+  try {
+    const bytes = unzipSync(readIfPresent(file) ?? new Uint8Array(), { filter: ({ name }) => name === entry })[entry];
+    return bytes && strFromU8(bytes);
   } catch {
     return undefined;
   }

@@ -1,15 +1,32 @@
+import { loadPolicy } from "../../policy/load.ts";
+import type { Run } from "../../provider/native.ts";
 import { startProviderServer } from "../../provider/server.ts";
 import { CommandError } from "../errors.ts";
 import { type Invocation, isDestroying, readArguments } from "./invocation.ts";
 import { statePuller } from "./pull-state.ts";
 
 /** Serves the provider for as long as `use` takes, which gets the invocation with the provider attached. */
-export async function withProvider<T>(invocation: Invocation, use: (attached: Invocation) => Promise<T>): Promise<T> {
+export async function withProvider<T>(
+  invocation: Invocation,
+  use: (attached: Invocation) => Promise<T>,
+  observer?: Run["observer"],
+): Promise<T> {
   const { cli, env } = invocation;
   const parsed = readArguments(invocation);
   const others = otherAttachments(env);
   const pullState = statePuller(parsed, env, () => attached);
-  const run = { directory: parsed.directory, env, destroying: isDestroying(parsed), pullState };
+  const policy = await loadPolicy(parsed.directory);
+  const isSavedPlan = parsed.command === "apply" && parsed.operands.length > 0;
+  const plannedUnder = isSavedPlan ? (await import("./saved-policy.ts")).policyOfPlan(parsed, policy) : policy.digest;
+  const run: Run = {
+    directory: parsed.directory,
+    env,
+    destroying: isDestroying(parsed),
+    pullState,
+    policy: () => policy,
+    plannedUnder,
+    observer,
+  };
   const server = await startProviderServer({ run, cli, loadNative: () => import("../../provider/native-provider.ts") });
   const attached: Invocation = attach(invocation, { ...others, ...JSON.parse(server.reattach) });
   try {

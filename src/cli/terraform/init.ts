@@ -1,5 +1,6 @@
 import { text } from "node:stream/consumers";
 import { stripVTControlCharacters as uncoloured } from "node:util";
+import { loadPolicy } from "../../policy/load.ts";
 import { notify } from "../errors.ts";
 import { withoutProvider, withProvider } from "./attach.ts";
 import { lockFileOf } from "./backend.ts";
@@ -25,6 +26,7 @@ interface Attempt {
  * runs it again with us in its place. The user sees one run: no error from the first, and no line twice.
  */
 export async function init(invocation: Invocation): Promise<number> {
+  await loadPolicy(readArguments(invocation).directory);
   const first = await attempt(withoutProvider(invocation), []);
   const errors = plainWords(first.held.stdout + first.held.stderr);
   const retry = first.exitCode === 1 && UNOBTAINABLE.test(errors) && mayRetry(readArguments(invocation));

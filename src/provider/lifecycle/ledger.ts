@@ -49,6 +49,8 @@ export class Ledger {
   constructor(
     private readonly run: Run,
     private readonly catalog: Catalog,
+    /** A forwarded resource still counts as a sibling, but as a parent it says nothing of who owns its entries. */
+    private readonly forwarded: ReadonlySet<string>,
   ) {}
 
   /** Undefined when the state cannot be seen. A pull counts only if it holds the parent, unless that is being imported. */
@@ -117,6 +119,7 @@ export class Ledger {
   }
 
   private async parentOf({ parentType, parentId }: Seat): Promise<Recorded | undefined> {
+    if (this.forwarded.has(parentType)) return undefined;
     await this.pull();
     return this.recorded.get(keyOf(parentType, parentId));
   }

@@ -4,35 +4,37 @@ import { type Claim, entryClaims } from "../../ownership/claims.ts";
 import { noMarks } from "../../ownership/marks.ts";
 import { type Plan, plan } from "../../ownership/plan.ts";
 import { textOf } from "../../ownership/values.ts";
+import { withDefaultTags } from "../../policy/tags.ts";
 import type { Diagnostic } from "../../protocol/diagnostic.ts";
 import { isWhollyKnown, type ObjectValue } from "../../protocol/value.ts";
 import { diagnosticsOf } from "../../resources/definition/validate.ts";
 import type { PlanRequest, PlanResult } from "../native.ts";
 import { conflictDiagnostic } from "../report/conflicts.ts";
-import { findingDiagnostics, foreignLossDiagnostics } from "../report/findings.ts";
 import type { ResourceType } from "./catalog.ts";
 import { checkLocation } from "./locations.ts";
 import { seatOf } from "./membership.ts";
+import { refuseOtherPolicy } from "./policy-stamp.ts";
 import { readPrivate, writePrivate } from "./private-state.ts";
 import type { Walk } from "./walk.ts";
 
 export async function planResource(walk: Walk, request: PlanRequest): Promise<PlanResult> {
   const type = walk.process.catalog.resource(request.type);
   const { definition, fields } = type;
-  const { prior, config, privateState } = request;
+  const { prior, config: given, privateState } = request;
   const stored = readPrivate(privateState);
   const marks = prior ? stored.marks : noMarks();
-  const subject = { type: request.type, values: prior ?? config ?? {} };
-  if (!config) {
-    return {
-      planned: null,
-      requiresReplace: [],
-      privateState,
-      diagnostics: foreignLossDiagnostics(subject, fields, marks),
-    };
+  const subject = { type: request.type, values: prior ?? given ?? {} };
+  const { policy: file, reporter } = walk.process;
+  const policy = file.forResource(request.type, subject.values);
+  const review = { type: request.type, shapes: fields, prior, config: given, marks, policy };
+  if (!given) {
+    const diagnostics = reporter.planned({ ...review, findings: [], replaced: false });
+    return { planned: null, requiresReplace: [], privateState, diagnostics };
   }
 
-  const policy = walk.policyFor(request.type, subject.values);
+  refuseOtherPolicy(walk.process, request);
+  const defaulted = withDefaultTags(file, { ...review, config: given });
+  const { config } = defaulted;
   const result = plan({ shapes: fields, config, prior, marks, policy, replaceIsRepair: definition.replaceIsRepair });
   // As with the official provider, new timeouts alone are no change.
   const unchanged =
@@ -45,14 +47,10 @@ export async function planResource(walk: Walk, request: PlanRequest): Promise<Pl
   const id = prior && !replaced ? textOf(prior.id) : await foreseeId(walk, type, planned);
   if (id !== undefined) noteIntent(walk, request.type, id, result);
   const diagnostics: Diagnostic[] = [
-    ...findingDiagnostics(
-      subject,
-      replaced ? result.findings.filter(({ kind }) => kind !== "undeclared" && kind !== "pinned") : result.findings,
-      walk.said,
-    ),
+    ...reporter.planned({ ...review, findings: result.findings, replaced }),
     ...(replaced
-      ? foreignLossDiagnostics(subject, fields, marks)
-      : enterClaims(walk, type, claimToken, id, planned, result)),
+      ? []
+      : [...reporter.tagsLeftOut(subject, defaulted), ...enterClaims(walk, type, claimToken, id, planned, result)]),
   ];
   if (prior && !replaced) diagnostics.push(...keepSeat(walk, type, prior));
   if (!unchanged) {

@@ -8,6 +8,8 @@ const FORMAT_VERSION = 1;
 /** What Terraform stores for us with a resource. */
 export interface PrivateState {
   marks: Marks;
+  /** The digest of the policy under which this was written. */
+  policy?: string;
   /** Between an import and its read. */
   imported?: boolean;
   /** Between the two plans of a replacement. */
@@ -18,6 +20,7 @@ export interface PrivateState {
 
 interface Stored {
   version: number;
+  policy?: string;
   declared?: string[];
   foreign?: string[];
   sibling?: string[];
@@ -62,15 +65,17 @@ function fromStored(stored: Stored): Omit<PrivateState, "official"> {
     unsure: new Set(stored.unsure),
     earlier: new Map(Object.entries(stored.earlier ?? {})),
   };
-  return { marks, imported: stored.imported, claimToken: stored.claimToken };
+  return { marks, policy: stored.policy, imported: stored.imported, claimToken: stored.claimToken };
 }
 
-export function writePrivate({ marks, imported, claimToken, official }: PrivateState): Uint8Array {
+export function writePrivate({ marks, policy, imported, claimToken, official }: PrivateState): Uint8Array {
   // Sorted, so that a refresh which learns nothing leaves the state file as it is.
   const listed = (addresses: Set<string>): string[] | undefined =>
     addresses.size > 0 ? [...addresses].sort() : undefined;
   const stored: Stored = {
+    // The CLI looks for these two, in this order, in saved plans.
     version: FORMAT_VERSION,
+    policy,
     declared: listed(marks.declared),
     foreign: listed(marks.foreign),
     sibling: listed(marks.sibling),

@@ -6,12 +6,14 @@ import { blockType } from "../../protocol/schema.ts";
 import type { ObjectValue } from "../../protocol/value.ts";
 import type { Fields } from "../../resources/definition/field.ts";
 import { validate } from "../../resources/definition/validate.ts";
-import { FORWARDED_WRITERS } from "../../resources/families.ts";
-import type { NativeSession } from "../native.ts";
+import type { NativeSession, PlanResult, ResourceResult } from "../native.ts";
 import { explain, isExplainable } from "../report/failures.ts";
 import { redactor } from "../report/secrets.ts";
 import { apply } from "./apply.ts";
+import { forwardedType } from "./forwarded-tags.ts";
+import { documentsWritten, writesOurDocuments } from "./forwarded-writes.ts";
 import { planResource } from "./plan.ts";
+import { stamped } from "./policy-stamp.ts";
 import { canonicalId, importResource, read, readDataSource } from "./read.ts";
 import { validateTimeouts } from "./timeouts.ts";
 import { type Process, Walk } from "./walk.ts";
@@ -37,7 +39,14 @@ async function reported<T extends { diagnostics: Diagnostic[] }>(
 export function openSession(process: Process): NativeSession {
   const walk = new Walk(process);
   const { catalog, queue } = process;
-  const fieldsOf = (type: string): Fields => catalog.resource(type).fields;
+  const answer = async <T extends PlanResult | ResourceResult>(
+    type: string,
+    values: (ObjectValue | null)[],
+    work: () => Promise<T>,
+  ): Promise<T> => {
+    const { fields } = catalog.resource(type);
+    return stamped(process, fields, await reported(fields, values, work));
+  };
 
   return {
     configure(config) {
@@ -62,22 +71,23 @@ export function openSession(process: Process): NativeSession {
       const state = objectOf(valueFromJson(upgraded, blockType(type.schema.block)));
       return isOld ? { ...state, id: canonicalId(type, textOf(state.id)) } : state;
     },
-    read: (request) => reported(fieldsOf(request.type), [request.state], () => read(walk, request)),
-    plan: (request) =>
-      reported(fieldsOf(request.type), [request.prior, request.config], () => planResource(walk, request)),
-    apply: (request) => reported(fieldsOf(request.type), [request.prior, request.config], () => apply(walk, request)),
+    read: (request) => answer(request.type, [request.state], () => read(walk, request)),
+    plan: (request) => answer(request.type, [request.prior, request.config], () => planResource(walk, request)),
+    apply: (request) => answer(request.type, [request.prior, request.config], () => apply(walk, request)),
     import: async (request) => importResource(walk, request),
     readDataSource: (type, config) => reported({}, [], () => readDataSource(walk, type, config)),
 
     async applyForwarded(type, values, forward) {
-      const writer = FORWARDED_WRITERS[type];
-      if (!writer) return forward();
-      const scope = await reported({}, [], async () => ({ azure: await walk.azure(), diagnostics: [] }));
-      const ids = values().flatMap((one) => writer(one, scope.azure));
+      if (!writesOurDocuments(process, type)) return forward();
+      const { ids } = await reported({}, [], async () => ({
+        ids: await documentsWritten(walk, type, values()),
+        diagnostics: [],
+      }));
       // Always in one order, so that two holders cannot wait for each other.
       const documents = [...new Set(ids.flatMap((id) => (id ? [id.toLowerCase()] : [])))].sort();
       return documents.reduceRight((inner, id) => () => queue.exclusive(id, walk.signal, inner), forward)();
     },
+    forwardedType: (type) => forwardedType(process, type),
     stop: () => walk.stop(),
   };
 }

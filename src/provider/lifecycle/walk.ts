@@ -3,13 +3,14 @@ import type { Azure, JsonObject } from "../../azure/azure.ts";
 import { RefreshCache, readDocument } from "../../azure/documents/read.ts";
 import type { WriteQueue } from "../../azure/documents/write-queue.ts";
 import { ClaimBook } from "../../ownership/claims.ts";
-import { NO_POLICY, type ResourcePolicy } from "../../ownership/policy.ts";
+import type { Policy } from "../../ownership/policy.ts";
 import { blocksOf, equivalent } from "../../ownership/values.ts";
 import { type Diagnostic, DiagnosticError } from "../../protocol/diagnostic.ts";
 import { isWhollyKnown, type ObjectValue } from "../../protocol/value.ts";
 import type { Call } from "../../resources/definition/definition.ts";
 import type { Fields } from "../../resources/definition/field.ts";
 import type { Run } from "../native.ts";
+import type { Reporter } from "../report/reporter.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Ledger } from "./ledger.ts";
 import { timeoutMs } from "./timeouts.ts";
@@ -18,6 +19,8 @@ import { timeoutMs } from "./timeouts.ts";
 export interface Process {
   run: Run;
   catalog: Catalog;
+  policy: Policy;
+  reporter: Reporter;
   ledger: Ledger;
   queue: WriteQueue;
 }
@@ -44,8 +47,6 @@ export interface OpenCall extends Call {
 export class Walk {
   readonly claims = new ClaimBook();
   readonly cache = new RefreshCache();
-  /** Summaries of warnings that one resource gives for all. */
-  readonly said = new Set<string>();
   settings: ObjectValue = {};
   private readonly stopping = new AbortController();
   private connecting: Promise<Azure> | undefined;
@@ -60,10 +61,6 @@ export class Walk {
 
   stop(): void {
     this.stopping.abort(new DiagnosticError("Interrupted", "Terraform was stopped before Azure had finished."));
-  }
-
-  policyFor(_type: string, _values: ObjectValue): ResourcePolicy {
-    return NO_POLICY;
   }
 
   azure(): Promise<Azure> {

@@ -1,113 +1,86 @@
-import { allEntries } from "../../ownership/entries.ts";
 import type { Marks } from "../../ownership/marks.ts";
 import type { Finding } from "../../ownership/planning.ts";
-import type { Shapes } from "../../ownership/shape.ts";
-import { textOf } from "../../ownership/values.ts";
+import { coOwnerOf } from "../../policy/co-owners.ts";
+import { quoted } from "../../policy/error.ts";
 import type { Diagnostic } from "../../protocol/diagnostic.ts";
-import { policyLines, type Subject } from "./policy-lines.ts";
+import { EVERY_RESOURCE, nameOf, policyLines, type Subject, titled } from "./policy-lines.ts";
 
 const MOST_IN_SUMMARY = 3;
+const TRY_REMOVE = 'To end this warning, write "keep" in place of "remove". To remove it,';
 
-type Undeclared = Finding & { kind: "undeclared" };
+export type Undeclared = Finding & { kind: "undeclared" };
 
-function nameOf({ type, values }: Subject): string {
-  return `${type} ${JSON.stringify(textOf(values.name) || textOf(values.id).split("/").at(-1))}`;
+/** Entries of one field that got one verdict. */
+export type Group = readonly [Undeclared, ...Undeclared[]];
+
+function warningOn([{ place }]: Group, summary: string, detail: string): Diagnostic {
+  return { severity: "warning", summary, detail, path: place.path };
 }
 
-function titled(field: string, labels: readonly string[], most = labels.length): string {
-  const names = labels.filter(Boolean).map((label) => JSON.stringify(label));
-  const more = names.length > most ? ` and ${names.length - most} more` : "";
-  return `${field} ${names.slice(0, most).join(", ")}${more}`.trim();
+function trustHint({ type, values }: Subject, group: Group): string {
+  const coOwners = group.map(({ place, entry }) =>
+    coOwnerOf({ type, resource: values, field: place.field, label: entry.label, entry: entry.value }),
+  );
+  const known = coOwners.find(Boolean);
+  return known ? `"trust: [${known}]" in .holdfast.yaml keeps all that ${known} writes. ` : "";
 }
 
-/** The diagnostics for what a plan decided. `said` holds the warnings that this walk has given once for all. */
-export function findingDiagnostics(subject: Subject, findings: readonly Finding[], said: Set<string>): Diagnostic[] {
-  const groups = new Map<string, Undeclared[]>();
-  const others: Diagnostic[] = [];
-  for (const finding of findings) {
-    if (finding.kind !== "undeclared") {
-      others.push(fieldDiagnostic(subject, finding));
-      continue;
-    }
-    const key = [finding.place.field, finding.action, finding.reason].join();
-    groups.set(key, [...(groups.get(key) ?? []), finding]);
-  }
-  return [...others, ...[...groups.values()].flatMap((group) => entriesDiagnostic(subject, group, said) ?? [])];
-}
-
-function entriesDiagnostic(subject: Subject, group: Undeclared[], said: Set<string>): Diagnostic | undefined {
-  const [first] = group;
-  if (!first) return undefined;
-  const { action, reason, place, shape } = first;
+export function entriesDiagnostic(subject: Subject, group: Group, marks: Marks): Diagnostic | undefined {
+  const [{ action, reason, place, shape }] = group;
   const labels = group.map(({ entry }) => entry.label);
-  const [short, all, owner] = [
-    titled(place.field, labels, MOST_IN_SUMMARY),
-    titled(place.field, labels),
-    nameOf(subject),
-  ];
-  const lines = (treatment: string, about = subject): string =>
-    policyLines(about, place.field, labels, `undeclared: ${treatment}`);
-  const warning = (summary: string, detail: string): Diagnostic => ({
-    severity: "warning",
-    summary,
-    detail,
-    path: place.path,
-  });
+  const [short, all] = [titled(place.field, labels, MOST_IN_SUMMARY), titled(place.field, labels)];
+  const owner = nameOf(subject);
+  const lines = (treatment: string): string => policyLines(subject, place.field, labels, `undeclared: ${treatment}`);
+  const warning = (summary: string, detail: string): Diagnostic => warningOn(group, summary, detail);
+  const keep = `${trustHint(subject, group)}To keep it, declare it or ${lines("keep")}`;
 
   if (action === "fail") {
-    const detail = `${owner} has ${all}, and .holdfast.yaml says to fail on that. Declare it, remove it in Azure, or change the policy.`;
+    const detail =
+      `${owner} has ${all}, and .holdfast.yaml says to fail on that. Declare it, or remove it in Azure. ` +
+      `To keep it, before the rule that fails ${lines("keep")}`;
     return { ...warning(`Undeclared ${short} in ${owner}`, detail), severity: "error" };
   }
-  if (action === "remove") {
-    const keep = `To keep it, declare it or put this in .holdfast.yaml:\n\n${lines("keep")}`;
-    if (reason === "foreign")
+  switch (`${action} ${reason}`) {
+    case "remove foreign":
       return warning(
         `Removing ${short}, which another writer added to ${owner}`,
         `The configuration does not have ${all}. ${keep}`,
       );
-    if (reason !== "unrecorded") return undefined;
-    return warning(
-      `Removing ${short} from ${owner}`,
-      `The configuration does not have ${all}, and nothing records who added it. ${keep}`,
-    );
-  }
-  switch (reason) {
-    case "foreign": {
-      const choice = (about: Subject): string =>
-        `To remove it, put this in .holdfast.yaml; "keep" in place of "remove" ends this warning:\n\n${lines("remove", about)}`;
-      if (place.field !== "tags")
-        return warning(
-          `Keeping ${short}, which another writer added to ${owner}`,
-          `No resource of this state manages ${all}. ${choice(subject)}`,
-        );
-      // A policy tags a whole estate, and that is one piece of news.
-      const unsaid = labels.filter((label) => !said.has(`tag ${label.toLowerCase()}`));
-      for (const label of unsaid) said.add(`tag ${label.toLowerCase()}`);
-      if (unsaid.length === 0) return undefined;
+    case "remove unrecorded":
       return warning(
-        `Keeping ${short}, which another writer added`,
-        `Seen on ${owner}, and not repeated for other resources. ${choice({ type: '"*"', values: {} })}`,
+        `Removing ${short} from ${owner}`,
+        `The configuration does not have ${all}, and nothing records who added it. ${keep}`,
       );
-    }
-    case "unsure":
+    case "keep foreign":
+      return warning(
+        `Keeping ${short}, which another writer added to ${owner}`,
+        `No resource of this state manages ${all}. ${trustHint(subject, group)}${TRY_REMOVE} ${lines("remove")}`,
+      );
+    case "keep unsure":
       return warning(
         `Keeping ${short} of ${owner}, whose owner is not known`,
-        `Holdfast could not read the state to see whether another resource manages ${all}. Check that "state pull" works here.`,
+        `Holdfast could not read the state to see whether another resource manages ${all}. ` +
+          `Check that "state pull" works here. To end this warning, ${lines("keep")}`,
       );
-    case "in-use":
+    case "keep in-use":
       return warning(
         `Keeping ${short} of ${owner}, which is in use`,
         "The configuration does not have it, but Azure cannot remove an entry that another one names:\n\n" +
-          `${group.map(({ entry, usedBy }) => `  ${JSON.stringify(entry.label)} is named by ${usedBy}`).join("\n")}\n\n` +
-          `It goes once nothing names it. To keep it for good, declare it or put this in .holdfast.yaml:\n\n${lines("keep")}`,
+          `${group.map(({ entry, usedBy }) => `  ${quoted(entry.label)} is named by ${usedBy}`).join("\n")}\n\n` +
+          `It goes once nothing names it. To keep it for good, declare it or ${lines("keep")}`,
       );
-    case "permanent":
+    case "keep permanent": {
+      // No rule about undeclared entries reaches one that an apply wrote.
+      const ending = marks.declared.has(place.address)
+        ? policyLines(subject, place.field, [], "hand_over: true")
+        : lines("keep");
       return warning(
         `Keeping ${short} of ${owner}`,
-        `The configuration does not have it, and Azure cannot remove it without a replacement, which loses the data. ` +
-          `To replace the resource, use -replace. To end this warning, put this in .holdfast.yaml:\n\n${lines("keep")}`,
+        "The configuration does not have it, and Azure cannot remove it without a replacement, which loses the data. " +
+          `To replace the resource, use -replace. To end this warning, ${ending}`,
       );
-    case "declared":
+    }
+    case "keep declared":
       if (!shape.standalone || !shape.key) return undefined;
       return warning(
         `${short} stays in ${owner}`,
@@ -118,7 +91,22 @@ function entriesDiagnostic(subject: Subject, group: Undeclared[], said: Set<stri
   }
 }
 
-function fieldDiagnostic(subject: Subject, finding: Exclude<Finding, Undeclared>): Diagnostic {
+/** Tags that somebody else added, or may have. The rule that it shows is for every resource. */
+export function tagsDiagnostic(subject: Subject, group: Group): Diagnostic {
+  const labels = group.map(({ entry }) => entry.label);
+  const short = titled("tags", labels, MOST_IN_SUMMARY);
+  const seen = `Seen on ${nameOf(subject)}, and not repeated for other resources.`;
+  const lines = (treatment: string): string => policyLines(EVERY_RESOURCE, "tags", labels, `undeclared: ${treatment}`);
+  return group[0].action === "keep"
+    ? warningOn(group, `Keeping ${short}, which another writer added`, `${seen} ${TRY_REMOVE} ${lines("remove")}`)
+    : warningOn(
+        group,
+        `Removing ${short}, which the configuration does not have`,
+        `${seen} Nothing records who added it. To keep it, declare it or ${lines("keep")}`,
+      );
+}
+
+export function fieldDiagnostic(subject: Subject, finding: Exclude<Finding, Undeclared>): Diagnostic {
   const { field, path } = finding.place;
   const owner = nameOf(subject);
   const handOver = policyLines(subject, field, [], "hand_over: true");
@@ -129,14 +117,14 @@ function fieldDiagnostic(subject: Subject, finding: Exclude<Finding, Undeclared>
         summary: `Not replacing ${owner}, whose ${field} changed outside Terraform`,
         detail:
           `It was ${JSON.stringify(finding.earlier)} and is now ${JSON.stringify(finding.live)}. Only a replacement could change it back: ` +
-          `use -replace if you want that. To accept it, change the configuration to match, or put this in .holdfast.yaml:\n\n${handOver}`,
+          `use -replace if you want that. To accept it, change the configuration to match, or ${handOver}`,
         path,
       };
     case "unexplained-replacement":
       return {
         severity: "warning",
         summary: `Replacing ${owner} to remove its ${field}`,
-        detail: `The configuration does not set ${field}. If Azure or another writer did, keep the resource by declaring it, or with this in .holdfast.yaml:\n\n${handOver}`,
+        detail: `The configuration does not set ${field}. If Azure or another writer did, and the resource must stay, declare it or ${handOver}`,
         path,
       };
     case "unsupported":
@@ -145,27 +133,8 @@ function fieldDiagnostic(subject: Subject, finding: Exclude<Finding, Undeclared>
         summary: `Holdfast does not know ${field}`,
         detail:
           `The installed azurerm has ${field} in ${subject.type}, and this Holdfast could not send it to Azure. Upgrade Holdfast, ` +
-          `or hand the type to the official provider with this in .holdfast.yaml:\n\n  forward: [${subject.type}]`,
+          `or hand the type to the official provider with this in .holdfast.yaml:\n\nforward:\n  - ${subject.type}`,
         path,
       };
   }
-}
-
-/** Names what other writers added to a resource that is to be destroyed or replaced. */
-export function foreignLossDiagnostics(subject: Subject, shapes: Shapes, marks: Marks): Diagnostic[] {
-  const lost: { address: string; title: string }[] = [];
-  for (const { place, entry } of allEntries(shapes, subject.values)) {
-    const isForeign = marks.foreign.has(place.address) || marks.unsure.has(place.address);
-    // Tags only describe the resource, so nothing is lost with them.
-    if (!isForeign || place.field === "tags" || lost.some(({ address }) => place.address.startsWith(address))) continue;
-    lost.push({ address: place.address, title: titled(place.field, [entry.label]) });
-  }
-  if (lost.length === 0) return [];
-  return [
-    {
-      severity: "warning",
-      summary: `What other writers added to ${nameOf(subject)} goes with it`,
-      detail: `This plan destroys the resource, and with it:\n\n${lost.map(({ title }) => `  ${title}`).join("\n")}`,
-    },
-  ];
 }

@@ -7,6 +7,7 @@ import { type Method, withDiagnostics } from "../../protocol/methods.ts";
 import { isObject, type ObjectValue } from "../../protocol/value.ts";
 import type { NativeSession } from "../native.ts";
 import type { BlockConfiguration, OfficialChild } from "../official/child.ts";
+import { SHARED_CALLS } from "./forwarded-calls.ts";
 import type { Provider } from "./provider.ts";
 
 export interface ForwardedCall {
@@ -35,10 +36,15 @@ export class Forwarder {
     await Promise.all([...this.#used].map((child) => child.interrupt()));
   }
 
-  /** Calls that Holdfast has a part in get a branch here; `provider.resource(type)` decodes their values. */
   async *forward(call: ForwardedCall): AsyncGenerator<Uint8Array> {
-    if (call.method === "ApplyResourceChange") yield await this.#apply(call);
-    else yield* this.#send(call);
+    const shared = SHARED_CALLS[call.method];
+    if (!shared) return yield* this.#send(call);
+    const send = (request: Uint8Array): Promise<Uint8Array> =>
+      call.method === "ApplyResourceChange" ? this.#apply(call) : soleResponse(this.#send({ ...call, request }));
+    const { name } = fromBinary(pb.NamedSchema, call.request, { readUnknownFields: false });
+    const part = call.session()?.forwardedType(name);
+    const codec = part && call.provider.resource(name);
+    yield await (codec ? shared({ part, codec, request: call.request, send }) : send(call.request));
   }
 
   /** The official provider's locks do not cover our writes, so its apply waits in our queues. */

@@ -30,6 +30,10 @@ export class TypeCodec {
     return value;
   }
 
+  encode(value: ObjectValue): pb.DynamicValue {
+    return valueToWire(value, this.#type);
+  }
+
   /** Write-only arguments are secrets that must reach neither a plan nor state. */
   encodeState(state: ObjectValue | null): pb.DynamicValue {
     const blanks = Object.fromEntries(this.#writeOnly.map((name) => [name, null]));

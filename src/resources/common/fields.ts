@@ -3,8 +3,9 @@ import { objectOf, textOf } from "../../ownership/values.ts";
 import { lengthBetween, matches, notBlank } from "../definition/checks.ts";
 import { type Field, flag, type Options, text, textMap } from "../definition/field.ts";
 
-const MOST_TAGS = 50;
-const LONGEST_TAG_NAME = 512;
+export const MOST_TAGS = 50;
+export const LONGEST_TAG_NAME = 512;
+export const LONGEST_TAG_VALUE = 256;
 
 export function lowerCase(value: string): string {
   return value.toLowerCase();
@@ -61,7 +62,7 @@ export const edgeZone: Field = text("extendedLocation.name", {
 
 export const tags: Field = textMap("tags", {
   owner: "shared",
-  check: lengthBetween(0, 256),
+  check: lengthBetween(0, LONGEST_TAG_VALUE),
   checkWhole: (value) => {
     const names = Object.keys(objectOf(value));
     if (names.length > MOST_TAGS) return `has ${names.length} entries, and Azure takes at most ${MOST_TAGS}`;

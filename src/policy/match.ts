@@ -1,0 +1,40 @@
+import { isMatch, matcher } from "matcher";
+import type { Policy, ResourcePolicy } from "../ownership/policy.ts";
+import { azureName } from "../ownership/policy.ts";
+import type { ObjectValue } from "../protocol/value.ts";
+import { agicReplaces, coOwnerOf } from "./co-owners.ts";
+import { listOf, type PolicyFile, type Rule } from "./format.ts";
+
+/** Without case, and whichever way an accented letter is encoded. No patterns at all match everything. */
+function matches(name: string, patterns: Rule["name"]): boolean {
+  const normal = (text: string): string => text.normalize("NFC");
+  return patterns === undefined || isMatch(normal(name), listOf(patterns).map(normal));
+}
+
+/** A checked file, as the questions that a plan asks of it. */
+export function compile(file: PolicyFile, nativeTypes: readonly string[]): Omit<Policy, "file" | "digest"> {
+  const tags = Object.entries(file.default_tags ?? {});
+  return {
+    // Terraform normalises every string, and a tag that it changed would never settle.
+    defaultTags: new Map(tags.map(([name, value]) => [name.normalize("NFC"), String(value).normalize("NFC")])),
+    forwarded: new Set(matcher(nativeTypes, file.forward ?? [])),
+    forResource: (type, values) => forResource(file, type, values),
+  };
+}
+
+/** Trust comes before the rules, so that a rule for all the rest of a list leaves the co-owner's part alone. */
+function forResource({ fields = [], trust = [] }: PolicyFile, type: string, resource: ObjectValue): ResourcePolicy {
+  const rules = fields.filter((rule) => matches(type, rule.type) && matches(azureName(resource), rule.name));
+  const rulesOn = (field: string): Rule[] => rules.filter((rule) => listOf(rule.field).includes(field));
+  return {
+    undeclared(field, label, entry) {
+      const coOwner = coOwnerOf({ type, resource, field, label, entry });
+      if (coOwner && trust.includes(coOwner)) return "keep";
+      return rulesOn(field).find(({ entries }) => matches(label, entries))?.undeclared;
+    },
+    handsOver(field) {
+      if (trust.includes("agic") && agicReplaces(type, resource, field)) return true;
+      return rulesOn(field).find(({ entries }) => entries === undefined)?.hand_over ?? false;
+    },
+  };
+}

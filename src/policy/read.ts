@@ -1,0 +1,52 @@
+import { createHash } from "node:crypto";
+import { readFileSync, statSync } from "node:fs";
+import { EMPTY_POLICY, type Policy } from "../ownership/policy.ts";
+import { check, NATIVE_TYPES } from "./check.ts";
+import { PolicyError } from "./error.ts";
+import { FILE_KEYS } from "./format.ts";
+import { compile } from "./match.ts";
+import { parseYaml } from "./yaml.ts";
+
+const MOST_BYTES = 1024 * 1024;
+
+/** Throws a `PolicyError` that names the lines at fault. */
+export function readPolicy(file: string): Policy {
+  const { data, faults, lineOf } = parseYaml(readText(file));
+  if (faults.length > 0) throw new PolicyError(file, faults);
+  const { file: checked, problems } = check(withoutEmptyKeys(data));
+  if (!checked)
+    throw new PolicyError(
+      file,
+      problems.map(({ path, message }) => ({ line: lineOf(path), message })),
+    );
+
+  const { default_tags = {}, trust = [], forward = [], fields = [] } = checked;
+  const meaning = [Object.entries(default_tags), trust, forward, fields];
+  if (meaning.every(({ length }) => length === 0)) return EMPTY_POLICY;
+  const digest = createHash("sha256").update(JSON.stringify(meaning)).digest("hex").slice(0, 16);
+  return { file, digest, ...compile(checked, NATIVE_TYPES) };
+}
+
+function readText(file: string): string {
+  const refusal = (message: string): PolicyError => new PolicyError(file, [{ message }]);
+  const stats = statSync(file);
+  if (!stats.isFile()) throw refusal("This is not a file. Remove it.");
+  if (stats.size > MOST_BYTES) throw refusal("It is larger than 1 MiB. Use * in names to say the same in fewer rules.");
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+  } catch (error) {
+    throw refusal(
+      error instanceof TypeError
+        ? "It is not in UTF-8. Save it in that encoding."
+        : `It cannot be read: ${(error as Error).message}`,
+    );
+  }
+}
+
+/** A key whose items are all commented out says nothing. */
+function withoutEmptyKeys(data: unknown): unknown {
+  if (typeof data !== "object" || Array.isArray(data)) return data;
+  return Object.fromEntries(
+    Object.entries(data ?? {}).filter(([key, value]) => value !== null || !FILE_KEYS.includes(key)),
+  );
+}

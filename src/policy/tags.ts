@@ -1,0 +1,75 @@
+import { entryAddress } from "../ownership/entries.ts";
+import type { Marks } from "../ownership/marks.ts";
+import { plan } from "../ownership/plan.ts";
+import type { Policy } from "../ownership/policy.ts";
+import type { Shapes } from "../ownership/shape.ts";
+import { objectOf } from "../ownership/values.ts";
+import { type ObjectValue, UNKNOWN } from "../protocol/value.ts";
+import { MOST_TAGS } from "../resources/common/fields.ts";
+import names from "./generated/tags-in-place.json" with { type: "json" };
+
+/** The official provider's types whose tags change without a replacement. */
+export const TAGS_IN_PLACE: ReadonlySet<string> = new Set(names.map((name) => `azurerm_${name}`));
+
+/** All that Holdfast knows of such a type. */
+export const TAG_SHAPES: Shapes = { tags: { kind: "map", owner: "shared" } };
+
+const FEWER_TAGS = 15;
+const TAKES_FEWER =
+  /^azurerm_(automation_|cdn_(profile|endpoint)$|(private_)?dns_(zone|\w+_record)|key_vault_(\w+_)?(secret|key|certificate)$)/;
+
+/** One resource, as far as its tags go. */
+export interface Tagged {
+  type: string;
+  shapes: Shapes;
+  config: ObjectValue;
+  prior: ObjectValue | null;
+  marks: Marks;
+}
+
+export interface Defaulted {
+  config: ObjectValue;
+  /** The default tags for which the resource has no room. */
+  leftOut: string[];
+  limit: number;
+}
+
+function defaultsFor({ defaultTags }: Policy, { tags }: Shapes): [string, string][] {
+  return tags?.kind === "map" && !tags.replaces && !tags.readOnly ? [...defaultTags] : [];
+}
+
+function spellings(tags: ObjectValue[string] | undefined): Map<string, string> {
+  return new Map(Object.keys(objectOf(tags)).map((name) => [name.toLowerCase(), name]));
+}
+
+/** The configuration as if it had the default tags. A tag of its own wins, and a null one leaves the default out. */
+export function withDefaultTags(policy: Policy, { type, shapes, config, prior, marks }: Tagged): Defaulted {
+  const limit = TAKES_FEWER.test(type) ? FEWER_TAGS : MOST_TAGS;
+  const [own, held] = [spellings(config.tags), spellings(prior?.tags)];
+  const missing = defaultsFor(policy, shapes).filter(([name]) => !own.has(name.toLowerCase()));
+  if (missing.length === 0 || config.tags === UNKNOWN) return { config, leftOut: [], limit };
+
+  const adding = (defaults: [string, string][]): ObjectValue => {
+    // Some services keep a name's first spelling, or their own.
+    const spelt = defaults.map(([name, value]) => [held.get(name.toLowerCase()) ?? name, value]);
+    return { ...config, tags: { ...Object.fromEntries(spelt), ...objectOf(config.tags) } };
+  };
+  const input = { shapes: TAG_SHAPES, config: adding(missing), prior, marks };
+  const { planned } = plan({ ...input, policy: policy.forResource(type, prior ?? config) });
+  const excess = Object.keys(objectOf(planned.tags)).length - limit;
+  const newcomers = missing.map(([name]) => name).filter((name) => !held.has(name.toLowerCase()));
+  const leftOut = excess > 0 ? newcomers.slice(-excess) : [];
+  return { config: adding(missing.filter(([name]) => !leftOut.includes(name))), leftOut, limit };
+}
+
+/** Default tags that a resource holds are ours, even where Azure had them first and no apply had to write them. */
+export function declareDefaultTags(policy: Policy, shapes: Shapes, state: ObjectValue, marks: Marks): void {
+  const held = spellings(state.tags);
+  for (const [name, value] of defaultsFor(policy, shapes)) {
+    const spelling = held.get(name.toLowerCase());
+    if (spelling === undefined || objectOf(state.tags)[spelling] !== value) continue;
+    const address = entryAddress("tags", name.toLowerCase());
+    marks.declared.add(address);
+    marks.foreign.delete(address);
+  }
+}

@@ -1,0 +1,120 @@
+import {
+  type Document,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  LineCounter,
+  type Node,
+  type Pair,
+  parseDocument,
+  visit,
+  type YAMLMap,
+} from "yaml";
+import { type Fault, quoted } from "./error.ts";
+
+export type Path = readonly PropertyKey[];
+
+export interface Parsed {
+  /** Null for a file that says nothing. */
+  data: unknown;
+  faults: Fault[];
+  /** The line of the key or item at the end of a path, or of the nearest that the file has. */
+  lineOf(path: Path): number;
+}
+
+const TYPED_KEYS = new Set(["version", "hand_over"]);
+/** Keys whose values are our own words, which are all in lower case. */
+const KEYWORD_KEYS = new Set(["trust", "forward", "type", "field", "undeclared"]);
+const LISTS = new Set(["fields", "forward", "trust"]);
+/** Terraform draws this beside the warnings that rules are copied from. */
+const BORDER = /^│ ?/gm;
+
+export function parseYaml(text: string): Parsed {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text.replace(BORDER, ""), {
+    lineCounter,
+    merge: true,
+    uniqueKeys: false,
+    prettyErrors: false,
+  });
+  const lineAt = (node: unknown): number => lineCounter.linePos((isNode(node) && node.range?.[0]) || 0).line;
+  const lineOf = (path: Path): number => lineAt(nodeAt(document, path));
+  // One slip in the syntax brings many errors after it.
+  const [error] = [...document.errors, ...document.warnings];
+  if (error) {
+    const advice = /ALIAS|TAG/.test(error.code) ? " Put a pattern that starts with * or ! in quotes." : "";
+    const message =
+      error.code === "MULTIPLE_DOCS"
+        ? 'A second document starts here. Remove the "---".'
+        : `This is not valid YAML: ${error.message}.${advice}`;
+    return { data: null, faults: [{ line: lineCounter.linePos(error.pos[0]).line, message }], lineOf };
+  }
+
+  const faults: Fault[] = [];
+  const anchors = new Set<string | undefined>();
+  visit(document, {
+    Alias(_key, alias) {
+      if (anchors.has(alias.source)) return;
+      faults.push({ line: lineAt(alias), message: `Put *${alias.source} in quotes: YAML takes it for an alias.` });
+    },
+    Value(key, node, ancestors) {
+      anchors.add(node.anchor);
+      if (isMap(node)) faults.push(...repeatedKeys(node, lineAt));
+      if (isScalar(node) && typeof node.value !== "symbol")
+        node.value = asMeant(node.value, node.source ?? "", key === "key", ancestors);
+    },
+  });
+  try {
+    return { data: faults.length > 0 ? null : document.toJS(), faults, lineOf };
+  } catch (failure) {
+    const cause = failure instanceof Error ? failure.message : String(failure);
+    return {
+      data: null,
+      faults: [{ message: `Its aliases cannot be expanded (${cause}). Write the values out.` }],
+      lineOf,
+    };
+  }
+}
+
+function keyName({ key }: Pair): string {
+  return isScalar(key) ? (key.source ?? "").toLowerCase() : "";
+}
+
+/** Names and tags stay as they were typed: 007 is not 7, nor 1.10 the same as 1.1. */
+function asMeant(
+  value: unknown,
+  source: string,
+  isKey: boolean,
+  ancestors: readonly (Document | Node | Pair)[],
+): unknown {
+  const keys = ancestors.filter((each) => isPair(each)).map(keyName);
+  const key = keys.at(-1) ?? "";
+  if (keys[0] === "default_tags" && keys.length > 1) return source;
+  if (isKey) return source.toLowerCase();
+  if (value === null || TYPED_KEYS.has(key)) return value;
+  return KEYWORD_KEYS.has(key) ? source.toLowerCase() : source;
+}
+
+function repeatedKeys(map: YAMLMap, lineAt: (node: unknown) => number): Fault[] {
+  const firsts = new Map<string, Pair>();
+  return map.items.flatMap((pair) => {
+    const name = keyName(pair);
+    const first = firsts.get(name) ?? pair;
+    firsts.set(name, first);
+    if (first === pair) return [];
+    const fix = LISTS.has(name) ? "Move these items into that list, and delete this key." : "Remove one of the two.";
+    return { line: lineAt(pair.key), message: `${quoted(name)} is already on line ${lineAt(first.key)}. ${fix}` };
+  });
+}
+
+function nodeAt(document: Document, path: Path): unknown {
+  for (let length = path.length; length > 0; length--) {
+    const parent = document.getIn(path.slice(0, length - 1), true);
+    const node = isMap(parent)
+      ? parent.items.find(({ key }) => isScalar(key) && key.value === path[length - 1])?.key
+      : document.getIn(path.slice(0, length), true);
+    if (node) return node;
+  }
+  return document.contents;
+}

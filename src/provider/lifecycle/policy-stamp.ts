@@ -1,0 +1,35 @@
+import { EMPTY_POLICY } from "../../ownership/policy.ts";
+import type { Shapes } from "../../ownership/shape.ts";
+import { declareDefaultTags } from "../../policy/tags.ts";
+import { DiagnosticError } from "../../protocol/diagnostic.ts";
+import type { ObjectValue } from "../../protocol/value.ts";
+import type { PlanRequest } from "../native.ts";
+import { readPrivate, writePrivate } from "./private-state.ts";
+import type { Process } from "./walk.ts";
+
+/**
+ * Records the policy in force, and the default tags that the new state holds. A saved plan keeps what its reads and
+ * plans returned, and so tells its apply which policy it was made under.
+ */
+export function stamped<T extends { privateState: Uint8Array; state?: ObjectValue | null }>(
+  { policy }: Process,
+  shapes: Shapes,
+  result: T,
+): T {
+  if (result.state === null) return result;
+  const stored = readPrivate(result.privateState);
+  if (result.state) declareDefaultTags(policy, shapes, result.state, stored.marks);
+  return { ...result, privateState: writePrivate({ ...stored, policy: policy.digest }) };
+}
+
+/** Terraform plans again as it applies, and where the first plan had an unknown it accepts anything. */
+export function refuseOtherPolicy({ policy, run }: Process, { prior, config, privateState }: PlanRequest): void {
+  if (!config) return;
+  const refreshedUnder = (): string => readPrivate(privateState).policy ?? EMPTY_POLICY.digest;
+  if ((run.plannedUnder ?? (prior ? refreshedUnder() : policy.digest)) === policy.digest) return;
+  throw new DiagnosticError(
+    "The policy has changed",
+    "This resource was planned or last refreshed under another .holdfast.yaml, or without Holdfast, so going on could write what the plan did not show. " +
+      "It was not changed. Plan again, without -refresh=false.",
+  );
+}

@@ -1,0 +1,42 @@
+import { allEntries, type PlacedEntry } from "../../ownership/entries.ts";
+import type { Marks } from "../../ownership/marks.ts";
+import type { Finding } from "../../ownership/planning.ts";
+import type { ResourcePolicy } from "../../ownership/policy.ts";
+import type { Shapes } from "../../ownership/shape.ts";
+import type { ObjectValue } from "../../protocol/value.ts";
+
+/** What planning one resource found. */
+export interface Review {
+  type: string;
+  /** Of a forwarded type, only the tags. */
+  shapes: Shapes;
+  prior: ObjectValue | null;
+  /** Null when the resource is to be destroyed. */
+  config: ObjectValue | null;
+  marks: Marks;
+  policy: ResourcePolicy;
+  findings: readonly Finding[];
+  replaced: boolean;
+}
+
+export function isHandedOver(policy: ResourcePolicy, field: string): boolean {
+  const steps = field.split(".");
+  return steps.some((_, index) => policy.handsOver(steps.slice(0, index + 1).join(".")));
+}
+
+/** The entries that other writers added, by the marks or by the policy's word, without those inside them. */
+export function foreignEntries({ shapes, prior, config, marks, policy }: Review): PlacedEntry[] {
+  const configured = new Set(Array.from(allEntries(shapes, config ?? {}), ({ place }) => place.address));
+  const keptByPolicy = ({ place, entry }: PlacedEntry): boolean =>
+    [configured, marks.declared, marks.sibling].every((ours) => !ours.has(place.address)) &&
+    policy.undeclared(place.field, entry.label, entry.value) === "keep";
+  const found: PlacedEntry[] = [];
+  for (const placed of allEntries(shapes, prior ?? {})) {
+    const { address } = placed.place;
+    const last = found.at(-1);
+    if (last && address.startsWith(last.place.address)) continue;
+    const isMarked = marks.foreign.has(address) || marks.unsure.has(address);
+    if (isMarked || keptByPolicy(placed)) found.push(placed);
+  }
+  return found;
+}
