@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { VERSION } from "../version.ts";
 import { addCompare } from "./commands/compare.ts";
 import { addDemo } from "./commands/demo.ts";
+import { addDrift } from "./commands/drift.ts";
 import { addPluginConfig } from "./commands/plugin-config.ts";
 import { addSandbox } from "./commands/sandbox.ts";
 import { inAzure } from "./commands/surroundings.ts";
@@ -16,6 +17,7 @@ export async function runProgram(): Promise<number> {
     .showHelpAfterError("Add --help to see the commands and options.");
   addTerraform(program, inAzure);
   addCompare(program, inAzure);
+  addDrift(program, inAzure);
   addSandbox(program);
   addDemo(program);
   addPluginConfig(program);

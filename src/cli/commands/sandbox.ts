@@ -4,6 +4,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { quote } from "shlex";
 import { notify } from "../errors.ts";
 import { addCompare } from "./compare.ts";
+import { addDrift } from "./drift.ts";
 import { inSandbox } from "./surroundings.ts";
 import { addTerraform } from "./terraform.ts";
 
@@ -19,6 +20,7 @@ export function addSandbox(parent: Command): void {
     .enablePositionalOptions();
   addTerraform(sandbox, inSandbox);
   addCompare(sandbox, inSandbox);
+  addDrift(sandbox, inSandbox);
 
   sandbox
     .command("serve")

@@ -20,10 +20,14 @@ export interface Intent {
   forcedBy: string[];
 }
 
+export function actionOf(actions: string[]): Action {
+  return actions.length > 1 ? "replace" : actions[0] === "no-op" ? "none" : (actions[0] as Action);
+}
+
 export function intentOf(resource: ResourceChange | undefined): Intent {
   if (!resource) return { action: "none", edits: [], forcedBy: [] };
   const { actions, replace_paths = [], ...change } = resource.change;
-  const action = actions.length > 1 ? "replace" : actions[0] === "no-op" ? "none" : (actions[0] as Action);
+  const action = actionOf(actions);
   const before = { value: change.before, sensitive: change.before_sensitive, unknown: undefined };
   const after = { value: change.after, sensitive: change.after_sensitive, unknown: change.after_unknown };
   return {

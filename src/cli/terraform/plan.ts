@@ -33,6 +33,8 @@ export interface ReportedDiagnostic {
 
 export interface Plan {
   changes: ResourceChange[];
+  /** What the refresh found: from the stored state to what is live. */
+  drift: ResourceChange[];
   warnings: ReportedDiagnostic[];
 }
 
@@ -43,10 +45,21 @@ export interface Event {
   diagnostic?: ReportedDiagnostic;
 }
 
+function eventsIn(line: string): Event[] {
+  return line.startsWith("{") && line.trimEnd().endsWith("}") ? [JSON.parse(line)] : [];
+}
+
 /** Runs a command with `-json`. If it fails, the error has the CLI's own words. */
-export async function runForEvents(invocation: Invocation, failure: string): Promise<Event[]> {
-  const { exitCode, stdout, stderr } = await capture({ ...invocation, args: [...invocation.args, "-json"] });
-  const events: Event[] = stdout.split("\n").flatMap((line) => (line.startsWith("{") ? JSON.parse(line) : []));
+export async function runForEvents(
+  invocation: Invocation,
+  failure: string,
+  onEvent?: (event: Event) => void,
+): Promise<Event[]> {
+  const { exitCode, stdout, stderr } = await capture(
+    { ...invocation, args: [...invocation.args, "-json"] },
+    onEvent && ((line) => eventsIn(line).forEach(onEvent)),
+  );
+  const events: Event[] = stdout.split("\n").flatMap(eventsIn);
   // With -detailed-exitcode, 2 is a plan that has changes.
   if (exitCode === 0 || exitCode === 2) return events;
   const errors = events
@@ -58,17 +71,22 @@ export async function runForEvents(invocation: Invocation, failure: string): Pro
 }
 
 /** Runs an invocation of `plan` that leaves nothing behind, not even a lock on the state, and reads the plan. */
-export async function readOnlyPlan(invocation: Invocation, failure: string): Promise<Plan> {
+export async function readOnlyPlan(
+  invocation: Invocation,
+  failure: string,
+  onEvent?: (event: Event) => void,
+): Promise<Plan> {
   // A saved plan holds secrets; only we can enter this folder.
   const folder = await mkdtemp(join(tmpdir(), "holdfast-plan-"));
   try {
     const file = join(folder, "plan");
     const args = [...invocation.args, "-input=false", "-lock=false", `-out=${file}`];
-    const events = await runForEvents({ ...invocation, args }, failure);
+    const events = await runForEvents({ ...invocation, args }, failure, onEvent);
     const warnings = events.flatMap(({ diagnostic }) => diagnostic ?? []);
     const shown = await capture(sideCommand(invocation, ["show", "-json", file]));
     if (shown.exitCode !== 0) throw new CommandError(`${failure}:\n\n${shown.stderr.trim()}`);
-    return { changes: JSON.parse(shown.stdout).resource_changes ?? [], warnings };
+    const { resource_changes: changes = [], resource_drift: drift = [] } = JSON.parse(shown.stdout);
+    return { changes, drift, warnings };
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -1,5 +1,6 @@
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import { constants } from "node:os";
+import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { CommandError } from "../errors.ts";
 import { executableVariable } from "../executable.ts";
@@ -34,8 +35,9 @@ export function passThrough(invocation: Invocation): Promise<number> {
   return start(invocation, "inherit").exited;
 }
 
-export async function capture(invocation: Invocation): Promise<Captured> {
+export async function capture(invocation: Invocation, onLine?: (line: string) => void): Promise<Captured> {
   const { child, exited } = start(invocation, ["ignore", "pipe", "pipe"]);
+  if (onLine && child.stdout) createInterface(child.stdout).on("line", onLine);
   const [exitCode, stdout, stderr] = await Promise.all([
     exited,
     child.stdout ? text(child.stdout) : "",

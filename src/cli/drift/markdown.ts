@@ -1,0 +1,33 @@
+import { type Drift, type Item, isFinding, isUrgent } from "./model.ts";
+import { harmless, nextOf, riskOf, type Section, sectionsOf, some, summaryOf, valuesOf } from "./wording.ts";
+
+/** Nothing is Markdown inside a code span, and only these two characters could end the span or its cell. */
+function code(text: string): string {
+  return text && `\`${harmless(text).replaceAll("`", "\\u0060").replaceAll("|", "\\u007c")}\``;
+}
+
+function rowOf(item: Item): string {
+  const what = [item.kind, code(valuesOf(item))].filter(Boolean).join(" ");
+  const cells = [
+    code(item.path) || "the resource",
+    isUrgent(item) ? `**${riskOf(item, code)}**: ${what}` : what,
+    isFinding(item) ? `**${nextOf(item)}**` : nextOf(item),
+    item.writer ?? "unknown",
+  ];
+  return `| ${cells.join(" | ")} |`;
+}
+
+function tableOf({ addresses, items }: Section): string {
+  const names = some(addresses, code);
+  return [
+    addresses.length === 1 ? `### ${names}\n` : `### On ${addresses.length} resources\n\n${names}\n`,
+    "| Where | What | Next apply | Probably by |",
+    "|---|---|---|---|",
+    ...items.map(rowOf),
+  ].join("\n");
+}
+
+export function renderMarkdown(drift: Drift): string {
+  const [verdict, ...notes] = summaryOf(drift);
+  return ["## Drift", [`**${verdict}**`, ...notes].join(" "), ...sectionsOf(drift).map(tableOf)].join("\n\n");
+}
