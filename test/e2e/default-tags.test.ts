@@ -46,11 +46,7 @@ test.concurrent("default tags and kept tags reach native and forwarded types", a
   project.write("default_tags: { team: web, cost: 008 }", POLICY);
   const saved = await project.plan();
   expect(new Set(Object.values(saved.changes))).toEqual(new Set(["update"]));
-  sandbox.intercept((request, next) => {
-    if (request.method === "GET" && /routeFilters/.test(request.url) && tagsOf("route_filter").cost === "008")
-      tagsOf("route_filter").added = "at-write";
-    return next?.();
-  });
+  await sandbox.act("policy-tags", { tags: ["added=at-write"], scope: "route-filter", enforce: true });
   await project.apply(saved.file);
   expect(tagsOf("route_filter")).toEqual({ team: "web", cost: "008", owner: "policy", added: "at-write" });
   expect(project.state("azurerm_route_filter.it").tags.added).toBe("at-write");
@@ -67,7 +63,7 @@ test.concurrent("default tags and kept tags reach native and forwarded types", a
   expect(refused).toMatchObject({ exitCode: 1, stdout: "", stderr: expect.stringContaining("policy has changed") });
   expect(writesTo(sandbox)).toEqual([]);
   await project.apply();
-  expect(tagsOf("route_filter") ?? {}).toEqual({});
+  expect(tagsOf("application_security_group")).toEqual({ TEAM: "own" });
   expect(tagsOf("ip_group")).toEqual({ whole: "unknown" });
 });
 
