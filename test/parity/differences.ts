@@ -66,6 +66,8 @@ export function differencesBetween(official: Leaves, holdfast: Leaves): Differen
     if (JSON.stringify(left) === JSON.stringify(right)) continue;
     // The official provider has null or the zero value by accident of history, and we always have the zero value.
     if (left === null && (isNothing(right) || !right)) continue;
+    // After an import we have null, so that generated configuration does not set what is empty.
+    if (at.startsWith("import state") && right === null && (isNothing(left) || !left)) continue;
     // One side is empty here, and the members of the other are differences of their own.
     if (theirs.has(at) !== ours.has(at) && isNothing(left) && isNothing(right)) continue;
 

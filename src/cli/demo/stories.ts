@@ -1,4 +1,5 @@
 import { disk } from "./stories/disk.ts";
+import { gateway } from "./stories/gateway.ts";
 import { nsg } from "./stories/nsg.ts";
 import type { Story } from "./story.ts";
 
@@ -6,4 +7,5 @@ import type { Story } from "./story.ts";
 export const stories: readonly Story[] = [
   disk,
   nsg,
+  gateway,
 ];

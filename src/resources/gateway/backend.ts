@@ -1,9 +1,10 @@
-import { objectsAt, setAt, textAt } from "../../azure/documents/json.ts";
+import { objectAt, objectsAt, sameText, setAt, textAt } from "../../azure/documents/json.ts";
 import { blocksOf, isBlank, itemsOf, textOf } from "../../ownership/values.ts";
 import type { Value } from "../../protocol/value.ts";
 import { ipv4Address } from "../common/addresses.ts";
 import { reference } from "../common/fields.ts";
 import { between, matches, notBlank } from "../definition/checks.ts";
+import { decode } from "../definition/decode.ts";
 import {
   block,
   blockList,
@@ -35,12 +36,32 @@ function addresses(kind: "fqdn" | "ipAddress", check: Check): Field {
   });
 }
 
-/** No `match` means this one, and Azure may say so. */
+const MATCH: Fields = {
+  body: text("body", { empty: "" }),
+  status_code: textList("statusCodes", { required: true, empty: [] }),
+};
+
 function isDefaultMatch(value: Value): boolean {
   return blocksOf(value).every(
-    ({ body, status_code: codes }) => isBlank(body) && itemsOf(codes).map(textOf).join() === "200-399",
+    ({ body, status_code: codes }) => isBlank(body) && ["", "200-399"].includes(itemsOf(codes).map(textOf).join()),
   );
 }
+
+/** Azure fills in the default for a probe that has no `match`. That is neither a change nor another writer's doing. */
+const match: Field = block(
+  "properties.match",
+  {
+    read: (probe, mapping) => {
+      const json = objectAt(probe, "properties.match");
+      const live = json ? [decode(MATCH, json, mapping)] : [];
+      const known = blocksOf(mapping.resource.probe).find(({ name }) => sameText(textOf(name), textAt(probe, "name")));
+      return isDefaultMatch(live) && isBlank(known?.match) ? [] : live;
+    },
+    tolerates: (prior, wanted, enclosing) =>
+      enclosing.prior.protocol === enclosing.config.protocol && isDefaultMatch(prior) && isDefaultMatch(wanted),
+  },
+  MATCH,
+);
 
 /** Where the gateway sends requests, and how it checks on them. */
 export const BACKEND: Fields = {
@@ -123,18 +144,7 @@ export const BACKEND: Fields = {
         default: false,
       }),
       proxy_protocol_header_enabled: flag("properties.enableProbeProxyProtocolHeader", { default: false }),
-      match: block(
-        "properties.match",
-        {
-          present: ({ statusCodes }) => Array.isArray(statusCodes),
-          tolerates: (prior, wanted, { config }) =>
-            textOf(config.protocol).startsWith("Http") && isDefaultMatch(prior) && isDefaultMatch(wanted),
-        },
-        {
-          body: text("body", { empty: "" }),
-          status_code: textList("statusCodes", { required: true, empty: [] }),
-        },
-      ),
+      match,
     },
   ),
 };

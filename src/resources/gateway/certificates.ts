@@ -32,7 +32,13 @@ function writeSource(json: JsonObject, _: Value, { block }: WriteMapping): void 
 }
 
 function upload(at: string, options: Options = {}): Field {
-  return text(at, { sensitive: true, unread: true, write: writeSource, ...options });
+  return text(at, {
+    sensitive: true,
+    unread: true,
+    write: writeSource,
+    ...(!options.required && { default: "" }),
+    ...options,
+  });
 }
 
 function inVault(kinds: string): Check {

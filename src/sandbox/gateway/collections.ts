@@ -88,7 +88,7 @@ export const COLLECTIONS: Readonly<Record<string, Collection>> = {
     v2: true,
   },
   probes: {
-    defaults: { minServers: 0, pickHostNameFromBackendHttpSettings: false, match: {} },
+    defaults: { minServers: 0, pickHostNameFromBackendHttpSettings: false },
     required: ["protocol"],
   },
   rewriteRuleSets: { defaults: { rewriteRules: [] } },

@@ -40,6 +40,9 @@ export const gateway: ResourceType = networkType({
       const defaults = { verifyClientCertIssuerDN: false, verifyClientRevocation: "None" };
       profile.clientAuthConfiguration = { ...defaults, ...profile.clientAuthConfiguration };
     }
+    for (const { properties: probe } of properties.probes) {
+      if (/^https?$/i.test(probe.protocol)) probe.match ??= { body: "", statusCodes: ["200-399"] };
+    }
     resolveLinks(properties, id, cloud);
     const hidden = takeUploads(properties, previous);
     const identity = identityOf(body.identity);

@@ -155,5 +155,11 @@ function streams(first: boolean) {
 
 export const parityCase: ParityCase = {
   existing: SURROUNDINGS,
+  differences: [
+    {
+      at: "* state azurerm_application_gateway.web probe[*].match[0]",
+      reason: "the default match that Azure fills in stays out of state, so that it is not taken for another writer's",
+    },
+  ],
   steps: [web(true) + streams(true), web(false) + streams(false)],
 };
