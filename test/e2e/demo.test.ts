@@ -30,3 +30,17 @@ test("the nsg story, under OpenTofu and without the official provider, ends with
     stderr: expect.stringContaining("disk"),
   });
 });
+
+test("the gateway story ends with the new size and all that the ingress controller added", async () => {
+  const project = await createProject();
+  const { stdout } = succeeded(await project.holdfast(["demo", "gateway"]));
+  const ending = stdout.slice(stdout.indexOf("write with 412"));
+  for (const fact of [
+    "up to 11 instances",
+    "Https listener for blog.example.com",
+    "certificate cert-default-shop-tls",
+  ]) {
+    expect(ending).toContain(fact);
+  }
+  expect(ending).not.toContain("placeholder");
+});

@@ -68,6 +68,17 @@ export function createStage({ folder, sandbox, invocation, mirror }: StageOption
       console.log(colors.magenta(wrap(account ?? own, "   ")));
     },
 
+    race(actor, args, account): void {
+      const remove = sandbox.intercept(async ({ method }, next) => {
+        if (method !== "PUT") return;
+        remove();
+        await this.act(actor, args, account);
+        const reply = await next();
+        console.log(`   Azure answers Holdfast's write with ${typeof reply === "object" ? reply.status : "nothing"}.`);
+        return reply;
+      });
+    },
+
     look(name, facts): void {
       const resource = sandbox.get(sandbox.ids().find((id) => id.endsWith(`/${name}`)) ?? "");
       if (!resource) throw new Error(`The sandbox holds nothing named ${name}.`);

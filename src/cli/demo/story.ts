@@ -19,6 +19,8 @@ export interface Stage {
   plan(): Promise<void>;
   /** Plays an outside writer. Its own account of that is printed, unless the story has a better one. */
   act(actor: string, args: ActorArguments, account?: string): Promise<void>;
+  /** Like `act`, but in the next apply, between Holdfast's read and its first PUT. */
+  race(actor: string, args: ActorArguments, account: string): void;
   /** Shows facts about the resource of this name, as the sandbox holds it now. */
   look(name: string, facts: (resource: Resource) => string[]): void;
 }

@@ -2,7 +2,7 @@ import { blockType, type ProviderSchemas, type Schema } from "../../protocol/sch
 import type { DataSourceDefinition, IdFormat, ResourceDefinition } from "../../resources/definition/definition.ts";
 import { type Fields, text } from "../../resources/definition/field.ts";
 import { identityPatternOf, idFormatOf, namesIn } from "../../resources/definition/ids.ts";
-import { blockOf, fieldsIn, fieldsServed, topLevelBlock } from "../../resources/definition/schema.ts";
+import { blockOf, fieldsIn, fieldsServed, topLevelBlock, withServedFlags } from "../../resources/definition/schema.ts";
 import { DATA_SOURCES, RESOURCES } from "../../resources/families.ts";
 import { PROVIDER_FIELDS } from "../../resources/provider-block.ts";
 import type { Major, ServedSchemas } from "../native.ts";
@@ -48,7 +48,7 @@ export function ownSchemas(major: Major): ProviderSchemas {
 function fitted(fields: Fields, major: Major, schema: Schema): Fields {
   const all = { id: text(undefined, { readOnly: true }), ...fieldsIn(major, fields) };
   const { timeouts: _, ...served } = fieldsServed(all, blockType(schema.block));
-  return served;
+  return withServedFlags(served, schema.block);
 }
 
 /** The native types, each fitted on first use. */

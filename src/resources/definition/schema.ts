@@ -32,6 +32,18 @@ export function fieldsServed(fields: Fields, served: ValueType | undefined): Fie
   );
 }
 
+/** An older release may not yet have deprecated an attribute, or made it computed to give it a second name. */
+export function withServedFlags(fields: Fields, { attributes, blocks }: BlockSchema): Fields {
+  return Object.fromEntries(
+    Object.entries(fields).map(([name, field]): [string, Field] => {
+      const [attribute, inner] = [attributes[name], blocks[name]?.block];
+      if (inner && field.fields) return [name, { ...field, fields: withServedFlags(field.fields, inner) }];
+      if (!attribute || attribute.deprecated || !field.deprecated) return [name, field];
+      return [name, { ...field, deprecated: undefined, computed: field.computed && attribute.computed }];
+    }),
+  );
+}
+
 function typeOf(field: Field): ValueType {
   if (field.kind === "carried") return "dynamic";
   if (field.kind === "string" || field.kind === "number" || field.kind === "bool") return field.kind;

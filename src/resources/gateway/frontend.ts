@@ -2,7 +2,7 @@ import { ipAddress } from "../common/addresses.ts";
 import { reference } from "../common/fields.ts";
 import { emptyOr, idLike, notBlank } from "../definition/checks.ts";
 import { blockList, blockSet, type Field, type Fields, flag, text, textSet } from "../definition/field.ts";
-import { inGroup } from "../definition/ids.ts";
+import { SUBNET_ID } from "../network/ids.ts";
 import { entryList, entryName, entrySet, firewallPolicy, link, NAME, port, protocol } from "./entries.ts";
 
 const ALLOCATIONS = ["Dynamic", "Static"];
@@ -10,7 +10,7 @@ const ERROR_CODES = [400, 403, 404, 405, 408, 500, 502, 503, 504].map((code) => 
 
 const subnet: Field = reference("properties.subnet.id", {
   required: true,
-  check: idLike(inGroup("Microsoft.Network/virtualNetworks/{virtual_network_name}/subnets/{name}")),
+  check: idLike(SUBNET_ID),
 });
 
 const privateAddress: Field = text("properties.privateIPAddress", {

@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import type { Reply } from "../core/call.ts";
 import { oneOf } from "../core/errors.ts";
 import type { Context, Resource, ResourceType, Write } from "../core/family.ts";
-import { type Doc, omit, pick, sameText } from "../core/json.ts";
+import { type Doc, omit, pick } from "../core/json.ts";
 import { setState } from "../core/operations.ts";
+import { machineIdentity } from "../machines/identity.ts";
 import { anotherOperation, childList, networkError, networkType } from "../network/network-type.ts";
 import { publishCertificates, takeUploads } from "./certificates.ts";
 import { checkGateway } from "./checks.ts";
@@ -45,7 +46,7 @@ export const gateway: ResourceType = networkType({
     }
     resolveLinks(properties, id, cloud);
     const hidden = takeUploads(properties, previous);
-    const identity = identityOf(body.identity);
+    const identity = identityOf(write);
     checkGateway(properties, identity);
     if (previous) checkChange(previous, properties, body.zones);
     return { zones: body.zones, identity, properties, hidden };
@@ -104,10 +105,9 @@ function checkedEntries(write: Write, parentType: string, list: string, collecti
 }
 
 /** A gateway spells the type with a small first letter. */
-function identityOf(sent: Doc | undefined): Doc | undefined {
-  if (!sent || sameText(sent.type, "None")) return undefined;
-  oneOf(sent.type, ["UserAssigned"], "identity.type", "InvalidIdentityType");
-  return { type: "userAssigned", userAssignedIdentities: sent.userAssignedIdentities };
+function identityOf({ body, previous, cloud }: Write): Doc | undefined {
+  const identity = body.identity && machineIdentity(body.identity, previous?.identity, cloud);
+  return identity && { ...identity, type: identity.type.replace(/^U/, "u") };
 }
 
 function checkChange(previous: Resource, next: Doc, zones: string[] = []): void {

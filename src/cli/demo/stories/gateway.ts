@@ -25,6 +25,11 @@ export const gateway: Story = {
     await stage.act("agic", { gateway: NAME, ingress: ["shop.example.com"], tls: true });
 
     stage.say("You raise max_capacity to 11. Azure takes only the whole gateway, and never returns a certificate.");
+    stage.race(
+      "agic",
+      { gateway: NAME, ingress: ["shop.example.com", "blog.example.com"], tls: true },
+      "After Holdfast has read the gateway, and before it writes, the controller adds blog.example.com.",
+    );
     await stage.apply({ max_capacity: 11 });
     look();
   },
