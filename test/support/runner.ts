@@ -69,7 +69,7 @@ export function createRunner(start: (args: string[], options?: RunOptions) => St
   };
 }
 
-function readOutcome(result: Result): Outcome {
+export function readOutcome(result: Result): Outcome {
   const events = result.stdout
     .split("\n")
     .filter((line) => line.startsWith("{"))

@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import { cloudAt } from "../core/account.ts";
-import { isWrite, type Reply } from "../core/call.ts";
 import type { Cloud } from "../core/cloud.ts";
 import { SandboxError } from "../core/errors.ts";
 import { nameOf } from "../core/resource-id.ts";
@@ -8,6 +7,7 @@ import { targetOf } from "../core/target.ts";
 import type { Interceptor, Outcome } from "../server/front-door.ts";
 import type { SandboxRequest } from "../server/wire.ts";
 import { FAULTS, type FaultKind, type Outsider, type Strike, tagger } from "./kinds.ts";
+import { Lag } from "./lag.ts";
 
 export const FAULT_KINDS = Object.keys(FAULTS) as FaultKind[];
 
@@ -15,7 +15,9 @@ export interface FaultOptions {
   seed: number;
   /** The share of requests that meet a fault, from 0 to 1. */
   rate: number;
-  /** The default is all of them. */
+  /** The same for requests other than reads, which are few. The default is `rate`. */
+  writeRate?: number;
+  /** The default is all of them. One that is listed twice strikes twice as often. */
   kinds?: readonly FaultKind[];
   /** What `outside-writer` does. The default sets tags. */
   outsider?: Outsider;
@@ -28,9 +30,11 @@ export interface InjectedFault {
   detail?: string;
 }
 
-export function checkFaults({ seed, rate, kinds = [] }: FaultOptions): void {
+export function checkFaults({ seed, rate, writeRate = rate, kinds = [] }: FaultOptions): void {
   if (!Number.isFinite(seed)) throw new SandboxError(`The fault seed is ${seed}; it must be a number.`);
-  if (!(rate >= 0 && rate <= 1)) throw new SandboxError(`The fault rate is ${rate}; it must be from 0 to 1.`);
+  for (const share of [rate, writeRate]) {
+    if (!(share >= 0 && share <= 1)) throw new SandboxError(`The fault rate is ${share}; it must be from 0 to 1.`);
+  }
   const unknown = kinds.find((kind) => !FAULT_KINDS.includes(kind));
   if (unknown) throw new SandboxError(`There is no fault "${unknown}". Choose from: ${FAULT_KINDS.join(", ")}.`);
 }
@@ -40,26 +44,29 @@ export class FaultInjector {
   readonly injected: InjectedFault[] = [];
   #options?: FaultOptions;
   readonly #counts = new Map<string, number>();
-  readonly #lagging = new Map<string, { reply: Reply; reads: number }>();
+  readonly #lag: Lag;
 
-  constructor(private readonly cloud: Cloud) {}
+  constructor(private readonly cloud: Cloud) {
+    this.#lag = new Lag(cloud);
+  }
 
   configure(options: FaultOptions | undefined): void {
     if (options) checkFaults(options);
     this.#options = options;
     this.#counts.clear();
-    this.#lagging.clear();
+    this.#lag.clear();
   }
 
-  readonly intercept: Interceptor = async (request, next): Promise<Outcome> => {
-    if (!this.#options || !request.headers.authorization) return next();
+  readonly intercept: Interceptor = async (request, serve): Promise<Outcome> => {
+    if (!this.#options || !request.headers.authorization) return serve();
     const { cloud } = this;
     const { method, path } = request;
-    const { seed, rate, kinds = FAULT_KINDS, outsider = tagger } = this.#options;
-    const stale = this.#staleReply(request);
+    const { seed, rate, writeRate = rate, kinds = FAULT_KINDS, outsider = tagger } = this.#options;
+    const stale = this.#lag.staleReply(request);
     if (stale) return stale;
+    const next = async (): Promise<Outcome> => this.#lag.remember(request, await serve());
     const random = this.#randomFor(seed, request);
-    if (random() >= rate) return next();
+    if (random() >= (method === "GET" ? rate : writeRate)) return next();
 
     cloud.operations.settle();
     const strike: Strike = {
@@ -70,21 +77,13 @@ export class FaultInjector {
       random,
       outsider,
       record: (detail) => void this.injected.push({ kind: kind as FaultKind, method, path, detail }),
-      lag: (lagging, reply, reads) => void this.#lagging.set(lagging.toLowerCase(), { reply, reads }),
+      lag: this.#lag,
+      kinds,
     };
     const fitting = kinds.filter((candidate) => FAULTS[candidate].fits(strike));
     const kind: FaultKind | undefined = fitting[Math.floor(random() * fitting.length)];
     return kind ? FAULTS[kind].run(strike) : next();
   };
-
-  #staleReply(request: SandboxRequest): Reply | undefined {
-    const key = request.path.toLowerCase();
-    // The next write to the same URL ends the lag.
-    if (isWrite(request)) this.#lagging.delete(key);
-    const lag = request.method === "GET" ? this.#lagging.get(key) : undefined;
-    if (lag && --lag.reads === 0) this.#lagging.delete(key);
-    return lag?.reply;
-  }
 
   /**
    * A request's fate depends on the seed, on what it asks and on how often that has been asked. It does not depend on

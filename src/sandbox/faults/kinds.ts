@@ -6,6 +6,7 @@ import type { Target } from "../core/target.ts";
 import { anotherOperation } from "../network/network-type.ts";
 import type { Outcome } from "../server/front-door.ts";
 import type { SandboxRequest } from "../server/wire.ts";
+import type { Lag } from "./lag.ts";
 import { throttled } from "./throttle.ts";
 
 /** A request that a fault may strike. */
@@ -19,8 +20,9 @@ export interface Strike {
   random(): number;
   /** Notes that the fault took effect. */
   record(detail?: string): void;
-  /** Makes the next reads of `path` get `reply`. */
-  lag(path: string, reply: Reply, reads: number): void;
+  lag: Lag;
+  /** The faults that are turned on. */
+  kinds: readonly string[];
   outsider: Outsider;
 }
 
@@ -38,7 +40,6 @@ const always = (): boolean => true;
 const writes = ({ request }: Strike): boolean => isWrite(request);
 const writesResource = (strike: Strike): boolean => writes(strike) && strike.target !== undefined;
 const writesNetwork = (strike: Strike): boolean => writes(strike) && strike.target?.type.etag === "weak";
-const exists = ({ cloud, request }: Strike): boolean => cloud.get(request.path) !== undefined;
 
 export const FAULTS = {
   throttled: instead(always, ({ cloud }) => throttled(cloud.retryAfter()).reply),
@@ -48,14 +49,8 @@ export const FAULTS = {
   "server-error-after-write": afterWrite(serverError),
   "dropped-connection": instead(always, () => "drop"),
   "dropped-after-write": afterWrite(() => "drop"),
-  "missing-after-create": {
-    fits: (strike) => writesResource(strike) && strike.request.method === "PUT" && !exists(strike),
-    run: (strike) => lagBehind(strike, [strike.request.path]),
-  },
-  "stale-read": {
-    fits: (strike) => writesResource(strike) && exists(strike),
-    run: (strike) => lagBehind(strike, [strike.request.path, strike.target?.id ?? strike.request.path]),
-  },
+  "missing-after-create": lagging("missing-after-create"),
+  "stale-read": lagging("stale-read"),
   "failed-operation": {
     fits: writesResource,
     run: (strike) =>
@@ -132,9 +127,11 @@ function afterWrite(outcome: (strike: Strike) => Outcome): Fault {
     // A data plane also writes by POST, such as when it makes a key.
     fits: ({ request }) => request.method !== "GET" && request.method !== "HEAD",
     async run(strike): Promise<Outcome> {
-      const real = await strike.next();
+      // The client then reads to learn what happened, which is the worst moment for a read to lag.
+      const lags = strike.kinds.includes(lagKind(strike) ?? "") && strike.random() < 0.5;
+      const real = await (lags ? lagBehind(strike) : strike.next());
       if (!accepted(real)) return real;
-      strike.record();
+      if (!lags) strike.record();
       return outcome(strike);
     },
   };
@@ -151,14 +148,23 @@ function serverError({ random }: Strike): Reply {
   return new ArmError(status, code, "Azure could not answer the request.").reply;
 }
 
-/** For up to three reads after the write, `paths` answer as they did before it. */
-async function lagBehind(strike: Strike, paths: string[]): Promise<Outcome> {
-  const before = paths.map((path) => ({ path, reply: strike.cloud.send("GET", encodeURI(path)) }));
-  const outcome = await strike.next();
+function lagging(kind: string): Fault {
+  return { fits: (strike) => lagKind(strike) === kind, run: lagBehind };
+}
+
+function lagKind({ request, lag }: Strike): string | undefined {
+  const [own] = lag.answersBefore(request);
+  return own && (own.reply.status === 404 ? "missing-after-create" : "stale-read");
+}
+
+/** For up to three reads after the write, what it changed answers as it did before. */
+async function lagBehind({ request, lag, next, random, record }: Strike): Promise<Outcome> {
+  const before = lag.answersBefore(request);
+  const outcome = await next();
   if (!accepted(outcome)) return outcome;
-  const reads = 1 + Math.floor(strike.random() * 3);
-  for (const { path, reply } of before) strike.lag(path, reply, reads);
-  strike.record(`${reads} reads`);
+  const reads = 1 + Math.floor(random() * 3);
+  lag.begin(before, reads);
+  record(`${reads} reads lag`);
   return outcome;
 }
 

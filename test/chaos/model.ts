@@ -1,0 +1,109 @@
+import { SUBSCRIPTION_ID } from "../../src/sandbox/core/account.ts";
+import type { Cloud } from "../../src/sandbox/core/cloud.ts";
+import type { Doc } from "../../src/sandbox/core/json.ts";
+import type { Sandbox } from "../../src/sandbox/sandbox.ts";
+import type { Dice } from "./dice.ts";
+import { type Thing, valueAt } from "./things.ts";
+
+/** One resource of the configuration, with what it means in Azure. */
+export interface Resource {
+  address: string;
+  args: Doc;
+  thing: Thing;
+  /** Its tags and inline entries, each of which can come and go in an update. */
+  entries?: Thing[];
+  /** What other writers can add to it. */
+  intrusions?: Intrusion[];
+  /** The body with which somebody else can create it first. One declared value differs. */
+  rival?: Doc;
+}
+
+/** Makes the nth foreign entry of a story. */
+export type Intrusion = (n: number) => {
+  thing: Thing;
+  /** Text that only this entry has, to find it in answers and warnings. */
+  marker: string;
+  /** A plan may remove it, unless the policy keeps it. */
+  guarded: boolean;
+  write(cloud: Cloud): void;
+};
+
+export interface Family {
+  /** The configuration for one throw of the dice. */
+  resources(dice: Dice): (Resource | false | undefined)[];
+  /** What exists before the story and belongs to no state, by id. */
+  surroundings?: Record<string, Doc>;
+  prepare?(sandbox: Sandbox): Promise<void>;
+  /** The guarded fields that its intrusions write to, by type. */
+  guarded?: Record<string, string[]>;
+}
+
+export const LOCATION = "westeurope";
+export const SUBSCRIPTION = `/subscriptions/${SUBSCRIPTION_ID}`;
+/** Every story has this group around it. */
+export const GROUP = `${SUBSCRIPTION}/resourceGroups/chaos`;
+export const IN_GROUP = { resource_group_name: "chaos", location: LOCATION };
+
+export const idOf = (type: string, name: string) => `${GROUP}/providers/Microsoft.${type}/${name}`;
+export const ref = ({ address }: Resource, attribute = "id") => `\${${address}.${attribute}}`;
+
+/** Adds a foreign entry to a list as the portal does: it reads the document, and writes all of it back. */
+export function appended(
+  id: string,
+  at: string,
+  marker: string,
+  entry: unknown,
+  where: unknown,
+): ReturnType<Intrusion> {
+  const write = (cloud: Cloud) => {
+    const doc = cloud.get(id);
+    const list = valueAt(doc, at);
+    if (!list) return;
+    list.push(entry);
+    cloud.send("PUT", id, doc);
+  };
+  return { thing: { id, at, where }, marker, guarded: true, write };
+}
+
+/** Adds a foreign rule, route or subnet through its own URL. */
+export function child(collectionId: string, properties: (n: number) => Doc): Intrusion {
+  return (n) => {
+    const marker = `their-${n}x`;
+    const id = `${collectionId}/${marker}`;
+    return {
+      thing: { id },
+      marker,
+      guarded: true,
+      write: (cloud) => cloud.send("PUT", id, { properties: properties(n) }),
+    };
+  };
+}
+
+function foreignTag(id: string): Intrusion {
+  return (n) => {
+    const marker = `their-${n}x`;
+    const body = { operation: "Merge", properties: { tags: { [marker]: "theirs" } } };
+    const write = (cloud: Cloud) => cloud.send("PATCH", `${id}/providers/Microsoft.Resources/tags/default`, body);
+    return { thing: { id, at: `tags.${marker}`, holds: "theirs" }, marker, guarded: false, write };
+  };
+}
+
+/** Gives a resource tags of its own, and lets others add theirs. */
+export function tagged(dice: Dice, resource: Resource, intrusion = foreignTag): Resource {
+  const { address, args, thing, entries = [], intrusions = [], rival } = resource;
+  const names = dice.some(`${address} tags`, ["team", "stage"]);
+  const tags = {
+    owner: "terraform",
+    ...Object.fromEntries(names.map((name) => [name, dice.pick(`${address} ${name}`, ["a", "b", "c"])])),
+  };
+  return {
+    ...resource,
+    args: { ...args, tags },
+    entries: [
+      ...entries,
+      ...Object.entries(tags).map(([name, holds]) => ({ id: thing.id, at: `tags.${name}`, holds })),
+    ],
+    intrusions: [...intrusions, intrusion(thing.id)],
+    rival: rival && { location: LOCATION, ...rival, tags: { owner: "rival" } },
+  };
+}
