@@ -38,4 +38,11 @@ export const parityCase: ParityCase = {
     step(NAMED, "", "TenantReuse"),
     step("", 'domain_name_label = "world"\nddos_protection_mode = "Disabled"', "NoReuse"),
   ],
+  differences: [
+    {
+      at: "* state data.azurerm_public_ip.main zones",
+      reason:
+        "The official provider sends a set in the order of its hashes, and the data source lists what Azure holds.",
+    },
+  ],
 };

@@ -87,4 +87,15 @@ const BARE = `
 export const parityCase: ParityCase = {
   existing: addressPool,
   steps: [step(FULL, "256"), step(BARE, "512")],
+  differences: [
+    {
+      at: "* state data.azurerm_virtual_network.main address_space",
+      reason:
+        "The official provider sends a set in the order of its hashes, and the data source lists what Azure holds.",
+    },
+    {
+      at: "step 2 state azurerm_virtual_network.pooled address_space",
+      reason: "The official provider's state lacks the range that a pool has just added.",
+    },
+  ],
 };
