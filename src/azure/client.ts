@@ -87,7 +87,8 @@ export class Client implements Azure {
     const { channel, earlyLooks } = this.parts;
     const { clock } = channel.transport;
     const { method, signal, sharedKey, anonymous } = message;
-    const repeatable = method !== "POST" || REPEATABLE_ACTION.test(target.url.pathname);
+    // Whoever rests on a read looks again before a second attempt, and so sees whether the first one landed.
+    const repeatable = method !== "POST" || Boolean(message.restsOnRead) || REPEATABLE_ACTION.test(target.url.pathname);
     const look = (link: string): Promise<Answer> =>
       this.exchange(follow(this.cloud, target, link), { method: "GET", signal, sharedKey, anonymous }, true);
 

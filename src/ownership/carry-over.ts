@@ -1,4 +1,4 @@
-import type { ObjectValue, Value } from "../protocol/value.ts";
+import { type ObjectValue, UNKNOWN, type Value } from "../protocol/value.ts";
 import { byKey, collectionOf, inOrderOf } from "./entries.ts";
 import { emptyValue, type Shape, type Shapes } from "./shape.ts";
 import { blocksOf, equivalent, equivalentItems, itemsOf, mapFields, objectOf } from "./values.ts";
@@ -12,7 +12,8 @@ export function carryOver(shapes: Shapes, live: ObjectValue, prior: ObjectValue)
 }
 
 function carryValue(shape: Shape, live: Value | undefined, prior: Value | undefined): Value {
-  if (live === undefined) return prior ?? shape.default ?? emptyValue(shape);
+  // After a create `prior` is the plan, and what Azure was to choose but does not mention is empty.
+  if (live === undefined) return (prior === UNKNOWN ? null : prior) ?? shape.default ?? emptyValue(shape);
   if (shape.fields) return carryBlocks(shape, shape.fields, live, prior ?? null);
   if (prior !== undefined && prior !== null && equivalent(shape, prior, live)) return prior;
   const collection = collectionOf(shape);

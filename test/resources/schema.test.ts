@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { ROOT } from "../../scripts/toolchain.ts";
 import { OFFICIAL_VERSION } from "../../src/cli/toolchain/tools.ts";
 import { ownSchemas } from "../../src/provider/native-provider.ts";
-import { fieldsIn } from "../../src/resources/definition/schema.ts";
+import { definitionIn, fieldsIn } from "../../src/resources/definition/schema.ts";
 import { RESOURCES } from "../../src/resources/families.ts";
 import { succeeded } from "../support/command.ts";
 import { LACKS_SCHEMA_5, readSchemas, schemas5 } from "../support/fake-official/schemas.ts";
@@ -66,7 +66,7 @@ describe.for([
 
   test.for([...RESOURCES.keys()])("%s", (type, { skip }) => {
     skip(!flags, "../shared/schema is absent");
-    const definition = RESOURCES.get(type);
+    const definition = definitionIn(major, RESOURCES.get(type));
     const fields = fieldsIn(major, definition.fields);
     const faults = officialFlags(flags[type].schema).flatMap(([path, official]) => {
       const field = path.split(".").reduce((outer, name) => outer?.fields?.[name], { fields });

@@ -2,7 +2,14 @@ import { blockType, type ProviderSchemas, type Schema } from "../../protocol/sch
 import type { DataSourceDefinition, IdFormat, ResourceDefinition } from "../../resources/definition/definition.ts";
 import { type Fields, text } from "../../resources/definition/field.ts";
 import { identityPatternOf, idFormatOf, namesIn } from "../../resources/definition/ids.ts";
-import { blockOf, fieldsIn, fieldsServed, topLevelBlock, withServedFlags } from "../../resources/definition/schema.ts";
+import {
+  blockOf,
+  definitionIn,
+  fieldsIn,
+  fieldsServed,
+  topLevelBlock,
+  withServedFlags,
+} from "../../resources/definition/schema.ts";
 import { DATA_SOURCES, RESOURCES } from "../../resources/families.ts";
 import { PROVIDER_FIELDS } from "../../resources/provider-block.ts";
 import type { Major, ServedSchemas } from "../native.ts";
@@ -35,7 +42,8 @@ export function ownSchemas(major: Major): ProviderSchemas {
     dataSources: {},
     identities: {},
   };
-  for (const [type, definition] of RESOURCES) {
+  for (const [type, base] of RESOURCES) {
+    const definition = definitionIn(major, base);
     schemas.resources[type] = resourceSchema(definition, major);
     const pattern = identityPatternOf(definition);
     const attributes = namesIn(pattern ?? "").map((name) => [name, { type: "string", requiredForImport: true }]);
@@ -63,8 +71,9 @@ export class Catalog {
   resource(type: string): ResourceType {
     const known = this.resources.get(type);
     if (known) return known;
-    const definition = RESOURCES.get(type);
-    if (!definition) throw new Error(`${type} is not a native resource.`);
+    const base = RESOURCES.get(type);
+    if (!base) throw new Error(`${type} is not a native resource.`);
+    const definition = definitionIn(this.major, base);
     const schema = this.served.resource(type) ?? resourceSchema(definition, this.major);
     const resource = {
       definition,

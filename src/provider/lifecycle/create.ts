@@ -40,6 +40,9 @@ export async function create(walk: Walk, type: ResourceType, opened: OpenCall): 
     const existing = document.find(host);
     if (!existing) {
       document.encodeNew(document.add(next), planned);
+    } else if (call.outcome.recovered) {
+      // It came back with its old settings, and an old firewall rule must not outlive the plan.
+      document.encodeDelta(existing, { ...delta, prior: document.held(existing, null) });
     } else if (await isOurs(walk, type, call, writing, existing)) {
       document.encodeDelta(existing, delta);
     } else {
@@ -50,7 +53,7 @@ export async function create(walk: Walk, type: ResourceType, opened: OpenCall): 
     return next;
   };
   const standard = async (): Promise<void> => {
-    await writing.submit(edit, Boolean(definition.embedded));
+    await writing.submit(edit, Boolean(definition.embedded) || call.outcome.recovered);
     exists = true;
     await writing.saveParts(delta);
   };
@@ -100,11 +103,11 @@ async function afterFailure(
   exists: boolean,
 ): Promise<Applied> {
   const { progress } = writing.status;
-  if (progress === "unsent" && !exists) return { state: null, failure };
   if (call.outcome.recovered) {
     const advice = `It was recovered with its data, and is left out of state so that Terraform does not replace it. Import it:\n\n${importBlock(type.definition, call.id)}`;
     return { state: null, failure: { ...failure, detail: `${failure.detail}\n\n${advice}` } };
   }
+  if (progress === "unsent" && !exists) return { state: null, failure };
   const json = await writing.look(AbortSignal.timeout(LAST_LOOK_MS)).catch(() => undefined);
   const isThere =
     exists || progress === "accepted" || (json !== undefined && looksAsPlanned(type, call, writing, json));

@@ -14,6 +14,12 @@ function adviceOn(error: AzureError): string {
   if (error.hasCode("ResourceGroupNotFound")) return "Create the resource group first, or correct its name.";
   if (error.hasCode("MissingSubscriptionRegistration"))
     return "Add the namespace to resource_providers_to_register in the provider block.";
+  if (error.hasCode("PrincipalNotFound"))
+    return "Check that principal_id is an object id in this tenant, not a client id. For a new principal, set principal_type.";
+  if (error.hasCode("ForbiddenByFirewall", "ForbiddenByConnection"))
+    return "Run from a network that the vault lets in, or add this machine's address to its network_acls.";
+  if (error.hasCode("AccessDenied", "ForbiddenByPolicy"))
+    return "Give the signed-in principal this permission in an access policy of the vault.";
   if (status === 403)
     return "Give the signed-in principal a role that allows this, or sign in as another. A new role can take minutes to count.";
   if (status === 412)

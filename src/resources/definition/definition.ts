@@ -42,7 +42,8 @@ export interface Call extends Access {
   /** Reads another document; during a refresh, once for everybody. */
   read(document: DocumentRef): Promise<JsonObject | undefined>;
   warn(summary: string, detail: string): void;
-  /** Says that this create brings back something deleted. If it then fails, it must not be tainted and destroyed. */
+  /** Says that this create brings back something deleted. The standard create then corrects it to the plan,
+   * and a failure leaves it out of state, where it would be tainted and destroyed. */
   recovers(): void;
 }
 
@@ -113,6 +114,8 @@ export interface ResourceDefinition extends Common {
   upgrade?(state: JsonObject, version: number): JsonObject;
   /** In minutes. */
   timeouts: { create: number; read: number; update?: number; delete: number };
+  /** What differs in 5.x, besides the fields. */
+  in5?: Partial<Pick<ResourceDefinition, "identity" | "timeouts">>;
   /** The kind of its document, or of its host's. Writes merge only between changes with the same kind object. */
   document: DocumentKind | ((call: Call) => DocumentKind);
   embedded?: Embedding;

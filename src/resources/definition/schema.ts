@@ -1,5 +1,11 @@
 import type { AttributeSchema, BlockSchema, ValueType } from "../../protocol/schema.ts";
+import type { ResourceDefinition } from "./definition.ts";
 import type { Field, Fields, Major } from "./field.ts";
+
+/** The definition as one major version has it. Its fields go through `fieldsIn`. */
+export function definitionIn(major: Major, definition: ResourceDefinition): ResourceDefinition {
+  return major === 5 && definition.in5 ? { ...definition, ...definition.in5 } : definition;
+}
 
 /** The fields as one major version has them. */
 export function fieldsIn(major: Major, fields: Fields): Fields {
