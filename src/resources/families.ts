@@ -2,9 +2,11 @@ import { compute } from "./compute/index.ts";
 import { core } from "./core/index.ts";
 import type { DataSourceDefinition, Family, ResourceDefinition } from "./definition/definition.ts";
 import { gateway } from "./gateway/index.ts";
+import { identity } from "./identity/index.ts";
 import { network } from "./network/index.ts";
+import { vault } from "./vault/index.ts";
 
-const FAMILIES: readonly Family[] = [core, network, gateway, compute];
+const FAMILIES: readonly Family[] = [core, network, gateway, compute, identity, vault];
 
 function byType<T extends { type: string }>(definitions: readonly T[]): ReadonlyMap<string, T> {
   return new Map(definitions.map((definition) => [definition.type, definition]));

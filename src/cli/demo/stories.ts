@@ -1,6 +1,7 @@
 import { disk } from "./stories/disk.ts";
 import { gateway } from "./stories/gateway.ts";
 import { nsg } from "./stories/nsg.ts";
+import { vault } from "./stories/vault.ts";
 import type { Story } from "./story.ts";
 
 // biome-ignore format: one story a line, in the order that they are told
@@ -8,4 +9,5 @@ export const stories: readonly Story[] = [
   disk,
   nsg,
   gateway,
+  vault,
 ];

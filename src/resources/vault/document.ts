@@ -1,0 +1,49 @@
+import { isDeepStrictEqual } from "node:util";
+import type { JsonObject } from "../../azure/azure.ts";
+import { objectsAt, setAt, textAt, valueAt } from "../../azure/documents/json.ts";
+import type { DocumentKind, Write } from "../../azure/documents/kind.ts";
+import { nameField } from "../common/fields.ts";
+import { idLike } from "../definition/checks.ts";
+import type { Field } from "../definition/field.ts";
+import { inGroup } from "../definition/ids.ts";
+
+export const VAULT_ID: string = inGroup("Microsoft.KeyVault/vaults/{name}");
+export const POLICIES = "properties.accessPolicies";
+const apiVersion = "2023-02-01";
+
+export const keyVaultId: Field = nameField({ check: idLike(VAULT_ID), canonical: (id) => id.toLowerCase() });
+
+function policiesIn(vault: JsonObject): Map<string, JsonObject> {
+  const principal = (policy: JsonObject): string =>
+    ["tenantId", "objectId", "applicationId"].map((name) => textAt(policy, name).toLowerCase()).join();
+  return new Map(objectsAt(vault, POLICIES).map((policy) => [principal(policy), policy]));
+}
+
+/** A vault has no ETag, so policies go through Azure's own add, replace and remove, which leave the others alone. */
+async function saveVault(write: Write, standard: (write: Write) => Promise<void>): Promise<void> {
+  const { id, live, next, send } = write;
+  if (!live) return standard(write);
+  const rest = structuredClone(next);
+  setAt(rest, POLICIES, valueAt(live, POLICIES));
+  await standard({ ...write, next: rest });
+
+  const [before, after] = [policiesIn(live), policiesIn(next)];
+  const steps = {
+    remove: [...before].filter(([principal]) => !after.has(principal)),
+    replace: [...after].filter(([principal, policy]) => !isDeepStrictEqual(before.get(principal) ?? policy, policy)),
+    add: [...after].filter(([principal]) => !before.has(principal)),
+  };
+  for (const [step, entries] of Object.entries(steps)) {
+    const body = { properties: { accessPolicies: entries.map(([, policy]) => policy) } };
+    if (entries.length > 0) await send({ method: "PUT", path: `${id}/accessPolicies/${step}`, apiVersion, body });
+  }
+}
+
+export const VAULT_DOCUMENT: DocumentKind = {
+  apiVersion,
+  update: "patch",
+  whole: ["properties.networkAcls", "properties.sku"],
+  // Besides a write that overlaps another, this is the lasting answer to a name that a deleted vault holds.
+  retryOn: [{ codes: ["ConflictError"], forMs: 120_000 }],
+  save: saveVault,
+};

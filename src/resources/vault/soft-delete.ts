@@ -1,0 +1,65 @@
+import type { JsonObject } from "../../azure/azure.ts";
+import { textAt, valueAt } from "../../azure/documents/json.ts";
+import { lastSegment } from "../../azure/documents/kind.ts";
+import { hasStatus } from "../../azure/documents/read.ts";
+import { textOf } from "../../ownership/values.ts";
+import { DiagnosticError } from "../../protocol/diagnostic.ts";
+import { canonicalLocation } from "../common/fields.ts";
+import type { Call } from "../definition/definition.ts";
+import { VAULT_DOCUMENT } from "./document.ts";
+
+const { apiVersion } = VAULT_DOCUMENT;
+
+/** Every switch of `features { key_vault { } }` is on unless the user turns it off. */
+export function isOn(call: Call, feature: string): boolean {
+  return call.feature("key_vault", feature) ?? true;
+}
+
+export function insistOnRecovery(call: Call, what: string, feature: string): void {
+  if (isOn(call, feature)) return;
+  throw new DiagnosticError(
+    `A deleted ${what} has the name ${JSON.stringify(call.values.name)}`,
+    `It keeps the name until it is purged, and ${feature} is off in the provider's features block. ` +
+      "Turn that on to bring it back with its contents, or purge it, or choose another name.",
+    ["name"],
+  );
+}
+
+export function hasPurgeProtection(vault: JsonObject | undefined): boolean {
+  return valueAt(vault, "properties.enablePurgeProtection") === true;
+}
+
+function deletedVaultId(id: string, location: string): string {
+  const subscription = id.split("/", 3).join("/");
+  return `${subscription}/providers/Microsoft.KeyVault/locations/${canonicalLocation(location)}/deletedVaults/${lastSegment(id)}`;
+}
+
+/** Brings back a deleted vault of this name, with its old settings. The standard create then corrects those. */
+export async function recoverVault(call: Call): Promise<void> {
+  const { azure, id, signal, values } = call;
+  const location = textOf(values.location);
+  const deleted = await azure.get(deletedVaultId(id, location), { apiVersion, signal }).catch((error) => {
+    // A role on the resource group alone does not reach deleted vaults.
+    if (!hasStatus(error, 403)) throw error;
+  });
+  // The list of deleted vaults can lag behind a recovery, and a live vault is not ours to take.
+  if (!deleted || (await call.read({ id, kind: VAULT_DOCUMENT }))) return;
+  insistOnRecovery(call, "key vault", "recover_soft_deleted_key_vaults");
+  const sku = { family: "A", name: textOf(values.sku_name) };
+  const properties = { createMode: "recover", tenantId: textOf(values.tenant_id), sku };
+  await azure.send({ method: "PUT", path: id, apiVersion, body: { location, properties }, signal });
+  call.recovers();
+}
+
+export async function deleteVault(call: Call, standard: () => Promise<void>): Promise<void> {
+  const { azure, id, signal } = call;
+  const vault = await call.read({ id, kind: VAULT_DOCUMENT });
+  await standard();
+  const canPurge = valueAt(vault, "properties.enableSoftDelete") === true && !hasPurgeProtection(vault);
+  if (!canPurge || !isOn(call, "purge_soft_delete_on_destroy")) return;
+  const path = `${deletedVaultId(id, textAt(vault, "location"))}/purge`;
+  await azure.send({ method: "POST", path, apiVersion, signal }).catch((error) => {
+    // A purge that was sent again finds nothing.
+    if (!hasStatus(error, 404)) throw error;
+  });
+}

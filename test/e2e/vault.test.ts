@@ -1,0 +1,117 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { TENANT_ID } from "../../src/sandbox/core/account.ts";
+import { createProject } from "../support/project.ts";
+import {
+  callsInside,
+  firewall,
+  inAzure,
+  inlinePolicy,
+  item,
+  principal,
+  standalonePolicy,
+  VAULT,
+  VAULT_ID,
+  vault,
+} from "../support/vault.ts";
+
+const CLOSED = { defaultAction: "Deny", bypass: "AzureServices", ipRules: [], virtualNetworkRules: [] };
+
+test("a closed firewall is held exactly, is repaired, and needs no call to the inside of the vault", async () => {
+  const project = await createProject({ hcl: vault(firewall()) });
+  const { sandbox } = project;
+  Object.assign(project.env, { TF_LOG: "warn", TF_LOG_PATH: join(project.directory, "log") });
+  await project.apply();
+  expect(inAzure(project).networkAcls).toEqual(CLOSED);
+  expect(project.state(VAULT).network_acls).toMatchObject([
+    { default_action: "Deny", bypass: "AzureServices", ip_rules: [] },
+  ]);
+
+  await sandbox.act("portal", {
+    resource: "kv-main",
+    set: "properties.networkAcls.defaultAction=None",
+    append: 'properties.networkAcls.ipRules={"value":"198.51.100.7"}',
+  });
+  const repair = await project.apply();
+  expect(repair.changes).toEqual({ [VAULT]: "update" });
+  expect(repair.warnings).toContain("198.51.100.7");
+  expect(inAzure(project).networkAcls).toEqual(CLOSED);
+  expect(project.read("log")).not.toMatch(
+    /does not match config value|inconsistent|unexpected new value(?!.*during refresh)/,
+  );
+
+  // Azure says yes, and drops one rule.
+  sandbox.intercept(({ method, body }) => {
+    if (method === "PATCH") body.properties.networkAcls.ipRules.pop();
+  });
+  project.write(vault(firewall("198.51.100.1", "198.51.100.2")));
+  const { warnings } = await project.apply();
+  expect(warnings).toMatch(/NOT as configured:\s+network_acls.ip_rules\["198.51.100.2"\]\n\n/);
+  expect(inAzure(project).networkAcls.ipRules).toEqual([{ value: "198.51.100.1/32" }]);
+  expect(callsInside(project)).toEqual([]);
+});
+
+test("inline and standalone policies coexist, conflict for one principal, and leave a racing writer's alone", async () => {
+  const [a, b, c, outsider] = [1, 2, 3, 4].map(principal);
+  const project = await createProject({
+    cli: "tofu",
+    hcl: vault(inlinePolicy(a)) + standalonePolicy("b", b, ["Get", "List"]) + standalonePolicy("c", c),
+  });
+  const { sandbox } = project;
+  const policies = () =>
+    Object.fromEntries(inAzure(project).accessPolicies.map((one) => [one.objectId, one.permissions.keys]));
+  await project.apply();
+  expect(await project.plan()).toMatchObject({ changes: {}, warnings: "" });
+
+  project.write(vault(inlinePolicy(a) + inlinePolicy(b)) + standalonePolicy("b", b, ["Get", "List"]));
+  const { errors } = await project.fails("plan");
+  expect(errors).toContain(`Two resources claim access_policy "${b}"`);
+  expect(errors).toContain("azurerm_key_vault_access_policy");
+
+  const stop = sandbox.intercept(async ({ method }) => {
+    if (method !== "PUT" && method !== "PATCH") return;
+    stop();
+    const accessPolicies = [{ tenantId: TENANT_ID, objectId: outsider, permissions: { keys: ["Sign"] } }];
+    await sandbox.request("PUT", `${VAULT_ID}/accessPolicies/add`, { properties: { accessPolicies } });
+  });
+  project.write(vault(inlinePolicy(c, ["Verify"])) + standalonePolicy("b", b, ["List"]));
+  await project.apply();
+  expect(policies()).toEqual({ [b]: ["List"], [c]: ["Verify"], [outsider]: ["Sign"] });
+
+  expect((await project.apply()).warnings).toContain(outsider);
+  expect(policies()).toEqual({ [b]: ["List"], [c]: ["Verify"] });
+});
+
+test("bad input is refused at plan, naming the entry", async () => {
+  const many = Array.from({ length: 1001 }, (_, index) => `20.0.${index >> 8}.${index % 256}`);
+  const project = await createProject({
+    hcl:
+      vault(
+        firewall("300.1.1.1", ...many) + inlinePolicy(principal(1), ["Steal"]) + inlinePolicy(principal(1)),
+      ).replace("kv-main", "kv--main") +
+      item("key", "no_good", 'key_type = "EC"\nkey_opts = []\nexpiration_date = "2030-01-01"') +
+      item("key", "short", 'key_type = "EC"\nkey_opts = []\nrotation_policy {\nexpire_after = "P1D"\n}'),
+  });
+  // Terraform validates nothing that depends on an invalid resource.
+  project.write(project.read("main.tf").replaceAll(`${VAULT}.id`, JSON.stringify(VAULT_ID)));
+  const { stdout, stderr } = await project.run(["validate", "-json"]);
+  const said =
+    JSON.parse(stdout)
+      .diagnostics.map(({ detail }) => detail)
+      .join("\n") + stderr;
+  for (const words of [
+    '"kv--main"',
+    '"300.1.1.1"',
+    "at most 1000",
+    '"Steal"',
+    "Two access_policy",
+    '"no_good"',
+    '"2030-01-01"',
+    "P28D to P100Y",
+  ])
+    expect(said).toContain(words);
+
+  project.write(vault(firewall("10.1.0.0/16")));
+  expect((await project.fails("plan")).errors).toMatch(/"10.1.0.0\/16", and a vault's firewall takes no private/);
+  expect(project.sandbox.ids()).toEqual([]);
+});
