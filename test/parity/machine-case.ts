@@ -2,6 +2,11 @@ import { GROUP, IN_GROUP } from "../support/hcl.ts";
 import { BASE, baseDocuments, nic } from "../support/machines.ts";
 import type { ParityCase } from "./case.ts";
 
+export const KEEPS_OWN_DISK = {
+  at: "destroy azure disks/own",
+  reason: "Holdfast does not delete an OS disk that the machine did not make",
+};
+
 export type Step = 1 | 2;
 
 export const COMPUTE = `${BASE}/Microsoft.Compute`;

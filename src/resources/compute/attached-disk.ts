@@ -13,6 +13,7 @@ import { recovery, whileDeallocated } from "./downtime.ts";
 import { messageOf, withNote } from "./failures.ts";
 
 const NEED_A_STOP = ["storage_account_type", "tier", "on_demand_bursting_enabled", "disk_encryption_set_id"];
+/** Azure stores larger disks in another way, and moves one there only while it is detached. */
 const DETACH_FROM_GB = 4096;
 /** Any one of these lets a machine's data disks grow while it runs. */
 const LIVE_GROWTH: Record<string, RegExp> = {
@@ -31,10 +32,11 @@ export const updateAttachedDisk: Around = async (call, standard) => {
   if (!disk || !first) return standard();
 
   const mustDetach =
+    grows &&
     !ADJUSTABLE.includes(textAt(disk, "sku.name")) &&
     !textAt(disk, "properties.osType") &&
     numberOf(call.prior?.disk_size_gb) <= DETACH_FROM_GB &&
-    numberOf(call.values.disk_size_gb) > DETACH_FROM_GB;
+    numberOf(call.values.disk_size_gb) >= DETACH_FROM_GB;
   if (!mustStop && !mustDetach && (await growsLive(call, disk, first))) return standard();
   if (mustDetach) for (const id of machines) await refuseIfCached(call, id);
   const around = (inner: () => Promise<void>, id: string) => (): Promise<void> =>
@@ -72,7 +74,7 @@ function entryIn(machine: JsonObject | undefined, diskId: string): JsonObject | 
 async function refuseIfCached(call: Call, machineId: string): Promise<void> {
   const caching = textAt(entryIn(await call.read({ id: machineId, kind: MACHINE_DOCUMENT }), call.id), "caching");
   if (caching === "" || sameText(caching, "None")) return;
-  const detail = `A disk of over ${DETACH_FROM_GB} GB cannot be cached, and this one is attached to\n\n  ${machineId}\n\nwith caching ${caching}. Set that to "None" first.`;
+  const detail = `A disk of ${DETACH_FROM_GB} GB or more cannot be cached, and this one is attached to\n\n  ${machineId}\n\nwith caching ${caching}. Set that to "None" first.`;
   throw new DiagnosticError("Invalid disk_size_gb", detail, ["disk_size_gb"]);
 }
 

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from "../../azure/azure.ts";
 import { isJsonObject, objectsAt, setAt, textAt } from "../../azure/documents/json.ts";
 import { parentId } from "../../azure/documents/kind.ts";
+import { provisioningState } from "../../azure/documents/read.ts";
 import { AzureError } from "../../azure/errors.ts";
 import { isBlank, textOf } from "../../ownership/values.ts";
 import { DiagnosticError } from "../../protocol/diagnostic.ts";
@@ -65,8 +66,8 @@ const RUN_FIELDS: Fields = {
 };
 
 async function finishBody(call: Call, next: JsonObject, live: JsonObject | undefined): Promise<void> {
-  // A PUT without the protected settings drops them. New tags alone need no PUT, and do not run the extension again.
-  if (!live || call.changes(...Object.keys(RUN_FIELDS))) {
+  // A PUT without the protected settings drops them. New tags alone need no PUT, and do not run a healthy one again.
+  if (!live || provisioningState(live) === "failed" || call.changes(...Object.keys(RUN_FIELDS))) {
     const isCleared = call.changes("protected_settings") && isBlank(call.values.protected_settings_from_key_vault);
     const secret = parsed(textOf(call.values.protected_settings));
     setAt(next, "properties.protectedSettings", secret ?? (isCleared ? {} : undefined));

@@ -1,6 +1,6 @@
 import { KEY_SIGN_IN, PASSWORD, UBUNTU } from "../../support/machines.ts";
 import type { ParityCase } from "../case.ts";
-import { machineCase } from "../machine-case.ts";
+import { KEEPS_OWN_DISK, machineCase } from "../machine-case.ts";
 
 export const parityCase: ParityCase = {
   ...machineCase({
@@ -14,4 +14,5 @@ export const parityCase: ParityCase = {
       vm_agent_platform_updates_enabled = false`,
     certificate: "",
   }),
+  differences: [KEEPS_OWN_DISK],
 };

@@ -1,6 +1,6 @@
 import { PASSWORD_SIGN_IN, windowsImage } from "../../support/machines.ts";
 import type { ParityCase } from "../case.ts";
-import { machineCase, secretUrl } from "../machine-case.ts";
+import { KEEPS_OWN_DISK, machineCase, secretUrl } from "../machine-case.ts";
 
 export const parityCase: ParityCase = {
   ...machineCase({
@@ -27,4 +27,8 @@ export const parityCase: ParityCase = {
       }`,
     certificate: 'store = "My"',
   }),
+  differences: [
+    KEEPS_OWN_DISK,
+    { at: "step 2 state *.full license_type", reason: 'an apply returns the planned "", which both take for "None"' },
+  ],
 };

@@ -8,7 +8,7 @@ import { MACHINE_ID, OS_DISK } from "../documents.ts";
 import { addresses } from "./addresses.ts";
 import { deleteMachine, machineDocument } from "./delete.ts";
 import { machineFields, SECURITY } from "./fields.ts";
-import { osDiskPart } from "./os-disk.ts";
+import { checkImport, osDiskPart, reportSwap } from "./os-disk.ts";
 import { BY_PLATFORM, PROFILE, profileFields, type System } from "./os-profile.ts";
 import { machinePlanRules, machineRules } from "./rules.ts";
 import { updateMachine } from "./update.ts";
@@ -35,7 +35,7 @@ export function machineType(kind: MachineKind): ResourceDefinition {
     id: MACHINE_ID,
     timeouts: { create: 45, read: 5, update: 45, delete: 45 },
     document: machineDocument,
-    parts: { disk: osDiskPart(system), addresses },
+    parts: { disk: osDiskPart, addresses },
     fields: { ...machineFields, ...profile, license_type: kind.licence },
     rules: [...machineRules(kind.notWithOwnDisk), ...(kind.rules ?? [])],
     planRules: [...machinePlanRules(system), ...kind.planRules],
@@ -44,6 +44,7 @@ export function machineType(kind: MachineKind): ResourceDefinition {
       if (!live) finishNew(system, profile, call, next);
       else if (call.changes("patch_mode")) dropPlatformPatching(system, next);
     },
+    inspect: (call, machine) => (call.prior ? reportSwap(call, machine) : checkImport(system, call, machine)),
     update: updateMachine,
     delete: deleteMachine,
   };

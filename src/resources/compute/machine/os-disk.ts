@@ -18,19 +18,15 @@ export function recordedOsDisk(state: ObjectValue | null): string {
   return textOf(blocksOf(state?.os_disk)[0]?.id);
 }
 
-export function osDiskPart(system: System): Part {
-  return {
-    async load(call, machine): Promise<JsonObject> {
-      const disk = osDiskOf(machine);
-      if (call.operation === "read" && !call.prior) checkImport(system, call, machine);
-      if (call.operation === "read" && disk) reportSwap(call, disk.id);
-      return (disk && (await call.read(disk))) ?? {};
-    },
-  };
-}
+export const osDiskPart: Part = {
+  async load(call, machine): Promise<JsonObject> {
+    const disk = osDiskOf(machine);
+    return (disk && (await call.read(disk))) ?? {};
+  },
+};
 
 /** Under the wrong type, the first plan would replace the machine. */
-function checkImport(system: System, { id }: Call, machine: JsonObject): void {
+export function checkImport(system: System, { id }: Call, machine: JsonObject): void {
   const osType = textAt(machine, `${OS_DISK}.osType`);
   const isUnmanaged = objectAt(machine, `${OS_DISK}.vhd`) !== undefined;
   if (!isUnmanaged && sameText(osType, system.name)) return;
@@ -42,9 +38,9 @@ function checkImport(system: System, { id }: Call, machine: JsonObject): void {
 }
 
 /** Few configurations name the OS disk, so no plan would show this. */
-function reportSwap(call: Call, now: string): void {
-  const before = recordedOsDisk(call.prior);
-  if (before === "" || sameText(before, now)) return;
+export function reportSwap(call: Call, machine: JsonObject): void {
+  const [before, now] = [recordedOsDisk(call.prior), osDiskOf(machine)?.id];
+  if (!before || !now || sameText(before, now)) return;
   call.warn(
     `The OS disk of machine ${JSON.stringify(lastSegment(call.id))} was swapped outside Terraform`,
     `It was\n\n  ${before}\n\nand is now\n\n  ${now}\n\nas after a restore. The machine is not replaced for that, and Terraform will delete neither disk.`,
