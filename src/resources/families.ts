@@ -4,9 +4,10 @@ import type { DataSourceDefinition, Family, ResourceDefinition } from "./definit
 import { gateway } from "./gateway/index.ts";
 import { identity } from "./identity/index.ts";
 import { network } from "./network/index.ts";
+import { storage } from "./storage/index.ts";
 import { vault } from "./vault/index.ts";
 
-const FAMILIES: readonly Family[] = [core, network, gateway, compute, identity, vault];
+const FAMILIES: readonly Family[] = [core, network, gateway, compute, identity, vault, storage];
 
 function byType<T extends { type: string }>(definitions: readonly T[]): ReadonlyMap<string, T> {
   return new Map(definitions.map((definition) => [definition.type, definition]));

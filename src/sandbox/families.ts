@@ -8,6 +8,7 @@ import { machines } from "./machines/family.ts";
 import { networks } from "./network/family.ts";
 import { portal } from "./portal/family.ts";
 import { resources } from "./resources/family.ts";
+import { storage } from "./storage/family.ts";
 import { vaults } from "./vault/family.ts";
 
 // biome-ignore format: one family a line
@@ -17,6 +18,7 @@ export const families: readonly Family[] = [
   resources,
   networks,
   disks,
+  storage,
   identities,
   vaults,
   machines,

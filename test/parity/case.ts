@@ -1,4 +1,5 @@
 import { readdirSync } from "node:fs";
+import type { Sandbox } from "../../src/sandbox/sandbox.ts";
 
 /** What a file in `cases/` exports, as `parityCase`. docs/testing.md explains the run. */
 export interface ParityCase {
@@ -8,6 +9,8 @@ export interface ParityCase {
   provider?: string;
   /** Documents that are in Azure beforehand, by their path below the subscription. */
   existing?: Record<string, object>;
+  /** Adds to each sandbox what is not a plain document, such as a key. */
+  prepare?(sandbox: Sandbox): Promise<void>;
   /** Whole configurations: the first creates, and each later one updates. The last is imported and destroyed. */
   steps: string[];
   /** Where Holdfast means to differ. Each pattern must match a difference, and each difference a pattern. */

@@ -18,13 +18,17 @@ interface Side {
  * Takes each provider through the case in a sandbox of its own, and returns where they differ. The official provider
  * runs once for each step and four times more: twice on our state, once to import and once to destroy.
  */
-export async function runCase({ steps, provider, existing = {} }: ParityCase, cli: Cli): Promise<Difference[]> {
+export async function runCase(
+  { steps, provider, existing = {}, prepare }: ParityCase,
+  cli: Cli,
+): Promise<Difference[]> {
   const create = async () => {
     const project = await createProject({ cli, provider, official: true });
     const { sandbox } = project;
     for (const [path, body] of Object.entries(existing)) {
       await sandbox.request("PUT", `/subscriptions/${sandbox.subscriptionId}${path}`, body);
     }
+    await prepare?.(sandbox);
     return project;
   };
   const [theirs, ours] = await Promise.all([create(), create()]);

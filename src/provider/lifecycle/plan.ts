@@ -54,7 +54,7 @@ export async function planResource(walk: Walk, request: PlanRequest): Promise<Pl
   ];
   if (prior && !replaced) diagnostics.push(...keepSeat(walk, type, prior));
   if (!unchanged) {
-    const view = { planned, prior, config, marks };
+    const view = { planned, prior, config, marks, feature: walk.feature.bind(walk) };
     if (!replaced) diagnostics.push(...(definition.planRules ?? []).flatMap((rule) => diagnosticsOf(rule(view))));
     if (!prior) diagnostics.push(...(await checkLocation(walk, planned.location)));
   }

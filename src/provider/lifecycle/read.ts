@@ -31,7 +31,7 @@ export async function read(
   const id = textOf(prior.id);
   const input = { minutes: definition.timeouts.read, fields, id, values: prior, prior: imported ? null : prior };
 
-  return walk.calling({ ...input, operation: "read", refreshing: true }, async (call) => {
+  return walk.calling({ ...input, operation: "read", marks, refreshing: true }, async (call) => {
     const document = new ResourceDocument(type, call);
     const json = document.find(await call.read(document.ref)) ?? (await lookAgain(call, document));
     if (!json) return { state: null, privateState, diagnostics: call.warnings };
@@ -121,7 +121,7 @@ export function readDataSource(
       }
       const live = decode(fields, document, { id, root: document, resource: config, major: call.major });
       const given = Object.entries(config).filter(
-        ([argument, value]) => !isBlank(value) && !fields[argument]?.readOnly,
+        ([argument, value]) => !isBlank(value) && !fields[argument]?.readOnly && !fields[argument]?.azureDefault,
       );
       return {
         state: { ...carryOver(fields, live, config), ...Object.fromEntries(given), id },

@@ -3,6 +3,7 @@ import type { Azure, JsonObject } from "../../azure/azure.ts";
 import { RefreshCache, readDocument } from "../../azure/documents/read.ts";
 import type { WriteQueue } from "../../azure/documents/write-queue.ts";
 import { ClaimBook } from "../../ownership/claims.ts";
+import type { Marks } from "../../ownership/marks.ts";
 import type { Policy } from "../../ownership/policy.ts";
 import { blocksOf, equivalent } from "../../ownership/values.ts";
 import { type Diagnostic, DiagnosticError } from "../../protocol/diagnostic.ts";
@@ -33,6 +34,7 @@ export interface CallInput {
   values: ObjectValue;
   prior?: ObjectValue | null;
   config?: ObjectValue | null;
+  marks?: Marks;
   /** Reads may be shared with the rest of the walk. */
   refreshing?: boolean;
 }
@@ -103,6 +105,7 @@ export class Walk {
         feature: (group, name) => this.feature(group, name),
         changes: (...names) =>
           names.some((name) => fields[name] && !equivalent(fields[name], prior?.[name], values[name])),
+        declared: (name) => [...(input.marks?.declared ?? [])].some((address) => address.startsWith(`${name}[`)),
         read: (document) => (input.refreshing ? this.cache.read(access, document) : readDocument(access, document)),
         warn: (summary, detail) => void warnings.push({ severity: "warning", summary, detail }),
         recovers: () => {

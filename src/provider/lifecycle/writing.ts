@@ -63,7 +63,8 @@ export class Writing {
           );
         }
         const json = structuredClone({ ...main, [`$${name}`]: live });
-        document.encodeDelta(json, delta);
+        // What Azure put into a new resource is nobody else's, so it goes where the plan lacks it.
+        document.encodeDelta(json, { ...delta, prior: delta.prior ?? document.held(json, null) });
         const next = objectAt(json, `$${name}`) ?? {};
         if (!isDeepStrictEqual(next, live)) await part?.save?.(call, next, live, main);
       });

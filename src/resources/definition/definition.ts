@@ -39,6 +39,8 @@ export interface Call extends Access {
   feature(group: string, name: string): boolean | undefined;
   /** Whether this update changes one of these top-level fields. */
   changes(...names: string[]): boolean;
+  /** In a read, whether an apply recorded this top-level field, or an entry of it, as in the configuration. */
+  declared(name: string): boolean;
   /** Reads another document; during a refresh, once for everybody. */
   read(document: DocumentRef): Promise<JsonObject | undefined>;
   warn(summary: string, detail: string): void;
@@ -84,7 +86,7 @@ export interface Membership {
   refuseExisting?: string;
 }
 
-export interface PlanView {
+export interface PlanView extends Pick<Call, "feature"> {
   planned: ObjectValue;
   /** Null for a create, and for the second half of a replacement. */
   prior: ObjectValue | null;

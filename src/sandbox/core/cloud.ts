@@ -27,7 +27,7 @@ export interface Settings {
   throttle: boolean;
   /** Whether a busy resource may refuse a write. Otherwise the running operation finishes and the write goes ahead. */
   refuseWhenBusy: boolean;
-  /** How long a new vault's host name takes to resolve. */
+  /** How long the host name of a new vault or storage account takes to resolve. */
   dnsMs: number;
   /** How long a new access policy or role assignment takes to count in a vault. */
   permissionMs: number;

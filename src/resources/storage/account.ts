@@ -1,0 +1,208 @@
+import type { JsonObject } from "../../azure/azure.ts";
+import { objectAt, sameText } from "../../azure/documents/json.ts";
+import { itemsOf, objectOf } from "../../ownership/values.ts";
+import { edgeZone, location, nameField, reference, resourceGroupName, switched, tags } from "../common/fields.ts";
+import { identityField } from "../common/identity.ts";
+import { matches, notBlank, uuid } from "../definition/checks.ts";
+import type { Call, ResourceDefinition } from "../definition/definition.ts";
+import { block, type Field, flag, integer, text } from "../definition/field.ts";
+import { accountPlanRules } from "./account-rules.ts";
+import { ENCRYPTION, inlineKey, useMicrosoftKey } from "./customer-managed-key.ts";
+import { dataPlaneFields, dataPlaneParts } from "./data-plane-blocks.ts";
+import { ACCOUNT_DOCUMENT, ACCOUNT_ID, ACCOUNT_TYPE, DIRECTORY, NO_DIRECTORY, sectionOf } from "./document.ts";
+import { endpointFields } from "./endpoints.ts";
+import { keyFields, keys } from "./keys.ts";
+import { kindFields, TIERED_KINDS } from "./kinds.ts";
+import { inlineNetworkRules, nameTenants } from "./network-rules.ts";
+import { blobProperties, blobService, fileService, shareProperties } from "./services.ts";
+
+const LONGEST_TAG_NAME = 128;
+/** Azure leaves out a setting that is newer than the account. */
+const ON_UNLESS_SET = { default: true, absent: { value: true } };
+
+function keyType(service: string): Field {
+  return text(`${ENCRYPTION}.services.${service}.keyType`, {
+    default: "Service",
+    absent: { value: "Service" },
+    replaces: true,
+    oneOf: ["Account", "Service"],
+  });
+}
+
+const azureFilesAuthentication: Field = block(
+  DIRECTORY,
+  { present: ({ directoryServiceOptions: type }) => Boolean(type) && type !== "None", cleared: NO_DIRECTORY },
+  {
+    directory_type: text("directoryServiceOptions", { required: true, oneOf: ["AD", "AADDS", "AADKERB"] }),
+    default_share_level_permission: text("defaultSharePermission", {
+      default: "None",
+      absent: { value: "None" },
+      oneOf: [
+        "None",
+        ...["Reader", "Contributor", "ElevatedContributor"].map((role) => `StorageFileDataSmbShare${role}`),
+      ],
+    }),
+    active_directory: block(
+      "activeDirectoryProperties",
+      { computed: true },
+      {
+        domain_name: text("domainName", { required: true, check: notBlank }),
+        domain_guid: reference("domainGuid", { required: true, check: uuid }),
+        domain_sid: text("domainSid", { check: notBlank }),
+        storage_sid: text("azureStorageSid", { check: notBlank }),
+        forest_name: text("forestName", { check: notBlank }),
+        netbios_domain_name: text("netBiosDomainName", { check: notBlank }),
+      },
+    ),
+  },
+);
+
+const immutabilityPolicy: Field = block(
+  "properties.immutableStorageWithVersioning",
+  {
+    present: (json) => objectAt(json, "immutabilityPolicy") !== undefined,
+    with: { enabled: true },
+    replaces: (prior, planned) => itemsOf(prior).length !== itemsOf(planned).length,
+  },
+  {
+    state: text("immutabilityPolicy.state", {
+      required: true,
+      oneOf: ["Disabled", "Unlocked", "Locked"],
+      replaces: (prior) => prior === "Locked",
+    }),
+    period_since_creation_in_days: integer("immutabilityPolicy.immutabilityPeriodSinceCreationInDays", {
+      required: true,
+    }),
+    allow_protected_append_writes: flag("immutabilityPolicy.allowProtectedAppendWrites", { required: true }),
+  },
+);
+
+async function completeAccount(call: Call, next: JsonObject, live: JsonObject | undefined): Promise<void> {
+  // Taking the customer_managed_key block away takes its whole section.
+  if (live && objectAt(live, ENCRYPTION) && !objectAt(next, ENCRYPTION)) useMicrosoftKey(next, live);
+  if (!live) {
+    sectionOf(next, ENCRYPTION).keySource ??= "Microsoft.Storage";
+    if (TIERED_KINDS.includes(call.values.account_kind ?? null)) sectionOf(next, "properties").accessTier ??= "Hot";
+  }
+  await nameTenants(call, next);
+}
+
+function upgrade(state: JsonObject, version: number): JsonObject {
+  const [account_tier, account_replication_type] = String(state.account_type).split("_");
+  return {
+    cross_tenant_replication_enabled: true,
+    ...state,
+    ...(version < 1 && { account_tier, account_replication_type }),
+    ...("allow_blob_public_access" in state && { allow_nested_items_to_be_public: state.allow_blob_public_access }),
+  };
+}
+
+export const account: ResourceDefinition = {
+  type: ACCOUNT_TYPE,
+  summary: "A storage account. Its data plane is called only for queue_properties and static_website.",
+  id: ACCOUNT_ID,
+  identity: true,
+  schemaVersion: 4,
+  upgrade,
+  timeouts: { create: 60, read: 5, update: 60, delete: 60 },
+  document: ACCOUNT_DOCUMENT,
+  parts: { keys, blob: blobService, file: fileService, ...dataPlaneParts },
+  fields: {
+    name: nameField({ check: matches(/^[a-z0-9]{3,24}$/, "have 3 to 24 lower-case letters and digits") }),
+    resource_group_name: resourceGroupName,
+    location,
+    edge_zone: edgeZone,
+    ...kindFields,
+    is_hns_enabled: flag("properties.isHnsEnabled", { default: false, replaces: true }),
+    nfsv3_enabled: flag("properties.isNfsV3Enabled", { default: false, replaces: true }),
+    sftp_enabled: flag("properties.isSftpEnabled", { default: false }),
+    // Azure refuses "Disabled", even for an account that has it.
+    large_file_share_enabled: switched("properties.largeFileSharesState", {
+      computed: true,
+      toArm: (enabled) => (enabled ? "Enabled" : undefined),
+      replaces: (prior) => prior === true,
+    }),
+    cross_tenant_replication_enabled: flag("properties.allowCrossTenantReplication", { default: false }),
+    allowed_copy_scope: text("properties.allowedCopyScope", { oneOf: ["AAD", "PrivateLink", "All"], cleared: "" }),
+    immutability_policy: immutabilityPolicy,
+
+    public_network_access_enabled: switched("properties.publicNetworkAccess", {
+      ...ON_UNLESS_SET,
+      // "SecuredByPerimeter" counts as on, so that it is left alone.
+      fromArm: (access) => !sameText(String(access), "Disabled"),
+    }),
+    network_rules: inlineNetworkRules,
+    https_traffic_only_enabled: flag("properties.supportsHttpsTrafficOnly", { default: true }),
+    min_tls_version: text("properties.minimumTlsVersion", {
+      default: "TLS1_2",
+      absent: { value: "TLS1_0" },
+      oneOf: ["TLS1_0", "TLS1_1", "TLS1_2"],
+      in5: { oneOf: ["TLS1_2"] },
+    }),
+    dns_endpoint_type: text("properties.dnsEndpointType", {
+      default: "Standard",
+      absent: { value: "Standard" },
+      replaces: true,
+      oneOf: ["Standard", "AzureDnsZone"],
+    }),
+    custom_domain: block(
+      "properties.customDomain",
+      { present: ({ name }) => Boolean(name), cleared: { name: "" } },
+      {
+        name: text("name", { required: true }),
+        use_subdomain: flag("useSubDomainName", { default: false, absent: "prior", resend: true }),
+      },
+    ),
+    routing: block(
+      "properties.routingPreference",
+      { computed: true },
+      {
+        choice: text("routingChoice", { default: "MicrosoftRouting", oneOf: ["MicrosoftRouting", "InternetRouting"] }),
+        publish_internet_endpoints: flag("publishInternetEndpoints", { default: false }),
+        publish_microsoft_endpoints: flag("publishMicrosoftEndpoints", { default: false }),
+      },
+    ),
+
+    identity: identityField({}, ","),
+    allow_nested_items_to_be_public: flag("properties.allowBlobPublicAccess", {
+      ...ON_UNLESS_SET,
+      in5: { default: false, absent: undefined },
+    }),
+    shared_access_key_enabled: flag("properties.allowSharedKeyAccess", ON_UNLESS_SET),
+    default_to_oauth_authentication: flag("properties.defaultToOAuthAuthentication", { default: false }),
+    local_user_enabled: flag("properties.isLocalUserEnabled", ON_UNLESS_SET),
+    azure_files_authentication: azureFilesAuthentication,
+    sas_policy: block(
+      "properties.sasPolicy",
+      { minItems: 1 },
+      {
+        expiration_period: text("sasExpirationPeriod", { required: true, check: notBlank }),
+        expiration_action: text("expirationAction", { default: "Log", oneOf: ["Log", "Block"] }),
+      },
+    ),
+
+    customer_managed_key: inlineKey,
+    queue_encryption_key_type: keyType("queue"),
+    table_encryption_key_type: keyType("table"),
+    infrastructure_encryption_enabled: flag(`${ENCRYPTION}.requireInfrastructureEncryption`, {
+      default: false,
+      replaces: true,
+      toArm: (enabled) => enabled || undefined,
+    }),
+
+    blob_properties: blobProperties,
+    share_properties: shareProperties,
+    ...dataPlaneFields,
+    tags: {
+      ...tags,
+      checkWhole: (value) =>
+        Object.keys(objectOf(value)).some((name) => name.length > LONGEST_TAG_NAME)
+          ? `has a name of over ${LONGEST_TAG_NAME} characters`
+          : tags.checkWhole?.(value),
+    },
+    ...endpointFields,
+    ...keyFields,
+  },
+  planRules: accountPlanRules,
+  adjust: completeAccount,
+};

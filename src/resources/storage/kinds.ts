@@ -1,0 +1,67 @@
+import type { JsonObject } from "../../azure/azure.ts";
+import { textAt } from "../../azure/documents/json.ts";
+import { textOf } from "../../ownership/values.ts";
+import type { ObjectValue, Value } from "../../protocol/value.ts";
+import { type Field, type Fields, type Options, text } from "../definition/field.ts";
+
+export type Service = "blob" | "file" | "queue" | "website";
+
+/** The kinds that have an access tier. */
+export const TIERED_KINDS: readonly Value[] = ["BlobStorage", "FileStorage", "StorageV2"];
+
+export function skuName({
+  account_tier,
+  provisioned_billing_model_version,
+  account_replication_type,
+}: ObjectValue): string {
+  return `${textOf(account_tier)}${textOf(provisioned_billing_model_version)}_${textOf(account_replication_type)}`;
+}
+
+export function hasService(service: Service, kind: string, sku: string): boolean {
+  const isGeneral = sku.startsWith("Standard") && (kind === "StorageV2" || (kind === "Storage" && !isZonal(sku)));
+  return {
+    blob: kind !== "FileStorage",
+    file: isGeneral || kind === "FileStorage",
+    queue: isGeneral,
+    website: kind === "StorageV2" || kind === "BlockBlobStorage",
+  }[service];
+}
+
+export function offers(account: JsonObject, service: Service): boolean {
+  return hasService(service, textAt(account, "kind"), textAt(account, "sku.name"));
+}
+
+function isZonal(replication: string): boolean {
+  return replication.endsWith("ZRS");
+}
+
+/** Three arguments make one SKU name, such as `StandardV2_LRS`. */
+function skuPart(pattern: RegExp, options: Options): Field {
+  return text("sku.name", {
+    fromArm: (name) => pattern.exec(String(name))?.[0] ?? "",
+    write: (json, _, { block }) => {
+      json.sku = { name: skuName(block) };
+    },
+    ...options,
+  });
+}
+
+export const kindFields: Fields = {
+  account_kind: text("kind", {
+    default: "StorageV2",
+    oneOf: ["BlobStorage", "BlockBlobStorage", "FileStorage", "Storage", "StorageV2"],
+    replaces: (prior, planned) => prior !== "Storage" && planned !== "StorageV2",
+  }),
+  account_tier: skuPart(/^(Standard|Premium)/, { required: true, replaces: true, oneOf: ["Standard", "Premium"] }),
+  provisioned_billing_model_version: skuPart(/V\d+(?=_)/, { replaces: true, oneOf: ["V2"] }),
+  account_replication_type: skuPart(/(?<=_).*/, {
+    required: true,
+    oneOf: ["LRS", "ZRS", "GRS", "RAGRS", "GZRS", "RAGZRS"],
+    replaces: (prior, planned) => typeof planned === "string" && isZonal(textOf(prior)) !== isZonal(planned),
+  }),
+  access_tier: text("properties.accessTier", {
+    computed: true,
+    oneOf: ["Hot", "Cool", "Cold", "Premium", "Smart"],
+    follows: ["account_kind"],
+  }),
+};

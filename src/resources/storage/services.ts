@@ -1,0 +1,136 @@
+import type { JsonObject } from "../../azure/azure.ts";
+import { objectAt, setAt, textAt, valueAt } from "../../azure/documents/json.ts";
+import { lookUntil } from "../../azure/documents/read.ts";
+import { blocksOf } from "../../ownership/values.ts";
+import { between, matches } from "../definition/checks.ts";
+import type { Call, Part } from "../definition/definition.ts";
+import {
+  block,
+  type Field,
+  type Fields,
+  flag,
+  integer,
+  type Mapping,
+  type Options,
+  text,
+  textSet,
+} from "../definition/field.ts";
+import { requires } from "../definition/rules.ts";
+import { corsRule } from "./cors.ts";
+import { API_VERSION } from "./document.ts";
+import { joined } from "./joined.ts";
+import { offers } from "./kinds.ts";
+
+const NEW_SERVICE_MS = 120_000;
+const SMB = "protocolSettings.smb";
+
+/** A policy that is a block while it is enabled. */
+function policy(at: string, days: Options, more: Fields = {}): Field {
+  return block(
+    at,
+    { present: ({ enabled }) => enabled === true, with: { enabled: true }, cleared: { enabled: false } },
+    { days: integer("days", { check: between(1, 365), ...days }), ...more },
+  );
+}
+
+export const blobProperties: Field = block(
+  "$blob",
+  { computed: true, rules: [requires("restore_policy", "delete_retention_policy")] },
+  {
+    versioning_enabled: flag("isVersioningEnabled", { default: false }),
+    change_feed_enabled: flag("changeFeed.enabled", { default: false }),
+    change_feed_retention_in_days: integer("changeFeed.retentionInDays", { check: between(1, 146_000) }),
+    last_access_time_enabled: flag("lastAccessTimeTrackingPolicy.enable", { default: false }),
+    default_service_version: text("defaultServiceVersion", {
+      computed: true,
+      check: matches(/^20\d\d-\d\d-\d\d$/, "be a version of the blob service, such as 2023-11-03"),
+    }),
+    cors_rule: corsRule,
+    delete_retention_policy: policy(
+      "deleteRetentionPolicy",
+      { default: 7 },
+      { permanent_delete_enabled: flag("allowPermanentDelete", { default: false }) },
+    ),
+    container_delete_retention_policy: policy("containerDeleteRetentionPolicy", { default: 7 }),
+    restore_policy: policy("restorePolicy", { required: true }),
+  },
+);
+
+const smbLists: Fields = {
+  versions: joined(textSet("versions", { oneOf: ["SMB2.1", "SMB3.0", "SMB3.1.1"] }), ";"),
+  authentication_types: joined(textSet("authenticationMethods", { oneOf: ["Kerberos", "NTLMv2"] }), ";"),
+  kerberos_ticket_encryption_type: joined(textSet("kerberosTicketEncryption", { oneOf: ["AES-256", "RC4-HMAC"] }), ";"),
+  channel_encryption_type: joined(
+    textSet("channelEncryption", { oneOf: ["AES-128-CCM", "AES-128-GCM", "AES-256-GCM"] }),
+    ";",
+  ),
+};
+const SMB_LISTS = Object.values(smbLists).map(({ at = "" }) => at);
+
+/** Azure always has the object. One that sets nothing is a block where state has one, so that both forms converge. */
+function hasSmbSettings(smb: JsonObject, { resource }: Mapping): boolean {
+  if (SMB_LISTS.some((name) => smb[name]) || valueAt(smb, "multichannel.enabled") === true) return true;
+  const [known] = blocksOf(resource.share_properties);
+  return known ? blocksOf(known.smb).length > 0 : "multichannel" in smb;
+}
+
+export const shareProperties: Field = block(
+  "$file",
+  { computed: true },
+  {
+    cors_rule: corsRule,
+    retention_policy: policy("shareDeleteRetentionPolicy", { default: 7 }),
+    smb: block(
+      SMB,
+      {
+        present: hasSmbSettings,
+        cleared: { ...Object.fromEntries(SMB_LISTS.map((name) => [name, ""])), multichannel: { enabled: false } },
+      },
+      { ...smbLists, multichannel_enabled: flag("multichannel.enabled", { default: false }) },
+    ),
+  },
+);
+
+function pathOf({ id }: Call, service: string): string {
+  return `${id}/${service}Services/default`;
+}
+
+async function load(call: Call, account: JsonObject, service: "blob" | "file"): Promise<JsonObject | undefined> {
+  if (!offers(account, service)) return undefined;
+  const { azure, signal, operation } = call;
+  const get = (): Promise<JsonObject | undefined> =>
+    azure.get(pathOf(call, service), { apiVersion: API_VERSION, signal });
+  // A new account's services can take a moment more than the account.
+  return objectAt(await lookUntil(get, Boolean, signal, operation === "create" ? NEW_SERVICE_MS : 0), "properties");
+}
+
+async function put(call: Call, service: string, properties: JsonObject): Promise<void> {
+  const { azure, signal } = call;
+  await azure.send({
+    method: "PUT",
+    path: pathOf(call, service),
+    apiVersion: API_VERSION,
+    body: { properties },
+    signal,
+  });
+}
+
+export const blobService: Part = {
+  load: (call, account) => load(call, account, "blob"),
+  // The website is written through the data plane, and stays when it is left out here.
+  async save(call, { staticWebsite: _, ...next }, { staticWebsite: __, ...live }): Promise<void> {
+    // While a restore policy is on, Azure refuses what conflicts with it, even in the request that turns it off.
+    const [was, is] = [live, next].map((settings) => valueAt(settings, "restorePolicy.enabled") === true);
+    if (was && !is) await put(call, "blob", { ...live, restorePolicy: { enabled: false } });
+    await put(call, "blob", next);
+  },
+};
+
+export const fileService: Part = {
+  load: (call, account) => load(call, account, "file"),
+  save(call, next, _, account): Promise<void> {
+    // A standard account refuses this setting even when it is off.
+    if (textAt(account, "sku.tier") !== "Premium") setAt(next, `${SMB}.multichannel`, undefined);
+    return put(call, "file", next);
+  },
+};
