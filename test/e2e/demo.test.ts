@@ -43,4 +43,10 @@ test("the gateway story ends with the new size and all that the ingress controll
     expect(ending).toContain(fact);
   }
   expect(ending).not.toContain("placeholder");
+test("the firewall story ends with the scanner and the office, and with the second firewall refused", async () => {
+  const project = await createProject();
+  const { stdout } = succeeded(await project.holdfast(["demo", "firewall"]));
+  expect(stdout).toContain('Two resources claim network_rules of "stshopuploads"');
+  const ending = stdout.slice(stdout.lastIndexOf("Azure now holds"));
+  expect(ending.match(/admits \S+/g)).toEqual(["admits 203.0.113.0/24", "admits StorageDataScanner"]);
 });

@@ -88,7 +88,11 @@ function leavesOf(stage: string, project: Project, { changes }: Outcome, given: 
   const leaves: Leaves = new Map();
   const { sandbox } = project;
   for (const id of sandbox.ids()) {
-    const place = blankRandom(id, given).split("/").slice(-2).join("/");
+    // Every storage account has its own "blobServices/default".
+    const place = blankRandom(id, given)
+      .split("/")
+      .slice(id.endsWith("/default") ? -4 : -2)
+      .join("/");
     addLeaves(leaves, `${stage} azure ${place} `, blankRandom({ ...sandbox.get(id) }, given));
   }
   for (const [at, leaf] of leaves) if (isNothing(leaf) || /[ .]etag$/.test(at)) leaves.delete(at);

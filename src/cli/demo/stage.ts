@@ -4,6 +4,7 @@ import type { Sandbox } from "../../sandbox/sandbox.ts";
 import { intentOf } from "../compare/intent.ts";
 import { officialPlan } from "../compare/official-plan.ts";
 import { describeIntent } from "../compare/report.ts";
+import { CommandError } from "../errors.ts";
 import { withProvider } from "../terraform/attach.ts";
 import type { Invocation } from "../terraform/invocation.ts";
 import { type Plan, readOnlyPlan, runForEvents } from "../terraform/plan.ts";
@@ -50,6 +51,17 @@ export function createStage({ folder, sandbox, invocation, mirror }: StageOption
         runForEvents(attached, "The apply failed"),
       );
       console.log(`   ${events.findLast(({ type }) => type === "change_summary")?.["@message"]}`);
+    },
+
+    async applyInVain(given): Promise<void> {
+      try {
+        await this.apply(given);
+      } catch (error) {
+        if (!(error instanceof CommandError)) throw error;
+        const lines = error.message.split("\n").filter(Boolean);
+        return console.log(colors.red(lines.map((line) => wrap(line, "   ")).join("\n")));
+      }
+      throw new Error("The apply should have been refused.");
     },
 
     async plan(): Promise<void> {

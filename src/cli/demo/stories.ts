@@ -1,4 +1,5 @@
 import { disk } from "./stories/disk.ts";
+import { firewall } from "./stories/firewall.ts";
 import { gateway } from "./stories/gateway.ts";
 import { nsg } from "./stories/nsg.ts";
 import { vault } from "./stories/vault.ts";
@@ -10,4 +11,5 @@ export const stories: readonly Story[] = [
   nsg,
   gateway,
   vault,
+  firewall,
 ];

@@ -15,6 +15,8 @@ export interface Stage {
   say(text: string): void;
   /** Applies through Holdfast. The variables stay set for later runs. */
   apply(variables?: Record<string, string | number | boolean>): Promise<void>;
+  /** An apply that Holdfast should refuse. Shows its error. */
+  applyInVain(variables: Record<string, string | number | boolean>): Promise<void>;
   /** Shows what Holdfast plans, beside what the official provider plans where it is installed. */
   plan(): Promise<void>;
   /** Plays an outside writer. Its own account of that is printed, unless the story has a better one. */

@@ -146,4 +146,14 @@ const step = (first: boolean) => `${GROUP}
 export const parityCase: ParityCase = {
   steps: [step(true), step(false)],
   random: ["*_access_key", "*_connection_string"],
+  differences: [
+    {
+      at: "* azure storageAccounts/* identity.type",
+      reason: 'the official provider sends the type "None", and we send no identity',
+    },
+    {
+      at: "step * state * queue_properties[0]",
+      reason: "we ask the data plane only where the configuration has the block",
+    },
+  ],
 };

@@ -1,0 +1,172 @@
+import { expect, test } from "vitest";
+import { GROUP } from "../support/hcl.ts";
+import { CLIS, createProject, type Project } from "../support/project.ts";
+import { account, accountId, identityId } from "../support/storage.ts";
+
+const ACCOUNT = "azurerm_storage_account.logs";
+const RULES = "azurerm_storage_account_network_rules.main";
+const ID = accountId("logs");
+
+const deny = (...addresses: string[]) => `default_action = "Deny"\nip_rules = ${JSON.stringify(addresses)}`;
+const inline = (body: string, more = "") => GROUP + account("logs", `network_rules {\n${body}\n}\n${more}`);
+const bare = GROUP + account("logs");
+const standalone = (body: string, name = "main") => `
+  resource "azurerm_storage_account_network_rules" "${name}" {
+    storage_account_id = ${ACCOUNT}.id
+    ${body}
+  }`;
+const imported = (address = RULES) => `\nimport {\nto = ${address}\nid = "${ID}"\n}`;
+
+const firewall = ({ sandbox }: Project) => sandbox.get(ID)?.properties.networkAcls;
+const addresses = (project: Project) =>
+  firewall(project)
+    .ipRules.map(({ value }) => value)
+    .sort();
+const resources = (project: Project) =>
+  firewall(project).resourceAccessRules.map(({ resourceId }) => resourceId.split("/").at(-1));
+const intrude = ({ sandbox }: Project) =>
+  sandbox.act("portal", { resource: "logs", append: ['properties.networkAcls.ipRules={"value": "66.6.6.6"}'] });
+
+test.for(CLIS)("a long list of addresses that is unknown at plan ends exactly as configured, under %s", async (cli) => {
+  const fixed = Array.from({ length: 95 }, (_, index) => `20.0.${index}.1`);
+  const hcl = (late: string, expression: string, tag: string) =>
+    `resource "terraform_data" "late" { input = "${late}" }
+     locals { all = concat(${JSON.stringify(fixed)}, [terraform_data.late.output]) }
+     ${inline(`default_action = "Deny"\nip_rules = ${expression}`, `tags = { run = "${tag}" }`)}`;
+  const project = await createProject({ cli });
+  // Wholly unknown, then with a tag change, then partly unknown, then equal to an entry that is there already.
+  for (const [late, expression, tag] of [
+    ["30.0.0.1", "distinct(local.all)", "a"],
+    ["30.0.0.2", "distinct(local.all)", "a"],
+    ["30.0.0.3", "distinct(local.all)", "b"],
+    ["30.0.0.4", "local.all", "c"],
+    ["20.0.7.1", "local.all", "c"],
+  ]) {
+    project.write(hcl(late, expression, tag));
+    expect((await project.apply()).warnings).toBe("");
+    const wanted = [...new Set([...fixed, late])].sort();
+    expect(addresses(project)).toEqual(wanted);
+    expect(project.state(ACCOUNT).network_rules[0].ip_rules.sort()).toEqual(wanted);
+    expect(project.sandbox.get(ID)?.tags).toEqual({ run: tag });
+  }
+});
+
+test("two owners of one firewall are an error before it changes, whichever came first", async () => {
+  const project = await createProject({ hcl: inline(deny("20.0.0.1")) });
+  const conflict = async (hcl: string, first: RegExp) => {
+    project.write(hcl);
+    const { errors } = await project.fails("apply");
+    expect(errors).toContain('Two resources claim network_rules of "logs"');
+    expect(errors).toMatch(first);
+    expect(errors).toMatch(/Both azurerm_storage_account_network_rules and/);
+    expect(errors).toMatch(/Remove (either|one)/);
+    expect(addresses(project)).toEqual(["20.0.0.1"]);
+  };
+  const INLINE = /inline network_rules of azurerm_storage_account\b/;
+  await project.apply();
+  await conflict(inline(deny("20.0.0.1")) + standalone(deny("20.0.0.2")), INLINE);
+  await conflict(inline(deny("20.0.0.1")) + standalone(deny("20.0.0.2")) + imported(), INLINE);
+
+  // Leaving the block out leaves the rules in Azure, so the standalone resource must import them.
+  project.write(bare + standalone(deny("20.0.0.2")));
+  expect((await project.fails("apply")).errors).toMatch(/already exists[\s\S]*inline network_rules[\s\S]*import \{/);
+  expect(addresses(project)).toEqual(["20.0.0.1"]);
+  project.write(bare + standalone(deny("20.0.0.1")) + imported());
+  await project.apply();
+
+  await conflict(inline(deny("20.0.0.3")) + standalone(deny("20.0.0.1")), INLINE);
+  await conflict(
+    bare + standalone(deny("20.0.0.1")) + standalone(deny("20.0.0.4"), "second"),
+    /another azurerm_storage/,
+  );
+
+  // Back into the account: the old resource's delete must not open the firewall.
+  project.write(inline(deny("20.0.0.1")));
+  await project.apply();
+  expect(firewall(project)).toMatchObject({ defaultAction: "Deny", ipRules: [{ value: "20.0.0.1" }] });
+});
+
+test("a new account with both forms keeps the inline rules, and the apply fails", async () => {
+  const project = await createProject({ hcl: inline(deny("20.0.0.1")) + standalone(deny("20.0.0.2")) });
+  expect((await project.fails("apply")).errors).toContain('Two resources claim network_rules of "logs"');
+  expect(addresses(project)).toEqual(["20.0.0.1"]);
+});
+
+test("Defender's scanner stays and an unknown address goes, inline and standalone", async () => {
+  const project = await createProject({ hcl: bare });
+  const link = `private_link_access { endpoint_resource_id = "${identityId("search")}" }`;
+  await project.apply();
+  await project.sandbox.act("defender", { account: "logs" });
+  expect(await project.plan()).toMatchObject({ changes: {}, warnings: "" });
+
+  project.write(bare + standalone(`${deny("20.0.0.1")}\n${link}`));
+  await project.apply();
+  expect(resources(project)).toEqual(["search", "StorageDataScanner"]);
+  await intrude(project);
+  const repair = await project.apply();
+  expect(repair.changes).toEqual({ [RULES]: "update" });
+  expect(repair.warnings).toContain('Removing ip_rules "66.6.6.6"');
+  expect([addresses(project), resources(project)]).toEqual([["20.0.0.1"], ["search", "StorageDataScanner"]]);
+
+  project.write(bare);
+  await project.apply();
+  expect(firewall(project)).toMatchObject({ defaultAction: "Allow", ipRules: [] });
+  expect(resources(project)).toEqual(["StorageDataScanner"]);
+
+  project.write(inline(`${deny("20.0.0.1")}\nbypass = []`));
+  expect((await project.apply()).warnings).toBe("");
+  await intrude(project);
+  // A scanner of another subscription is anybody's.
+  const { tenantId, resourceId } = firewall(project).resourceAccessRules[0];
+  const stranger = {
+    tenantId,
+    resourceId: resourceId.replace(project.sandbox.subscriptionId, project.sandbox.subscriptionIds[1]),
+  };
+  await project.sandbox.act("portal", {
+    resource: "logs",
+    append: [`properties.networkAcls.resourceAccessRules=${JSON.stringify(stranger)}`],
+  });
+  expect((await project.apply()).changes).toEqual({ [ACCOUNT]: "update" });
+  expect(firewall(project)).toMatchObject({
+    bypass: "None",
+    ipRules: [{ value: "20.0.0.1" }],
+    resourceAccessRules: [{ resourceId }],
+  });
+  expect(await project.plan()).toMatchObject({ changes: {}, warnings: "" });
+});
+
+test("bad input is refused at plan, by the entry", async () => {
+  const many = Array.from({ length: 401 }, (_, index) => `20.0.${index >> 8}.${index & 255}`);
+  const project = await createProject({
+    hcl:
+      inline(deny("10.1.0.0/16", "172.20.0.1", "20.0.0.2/31", "20.0.0.1/32", "20.0.0.300", "20.0.0.9")) +
+      account("Bad_Name") +
+      standalone(deny(...many)),
+  });
+  const { errors } = await project.fails("plan");
+  for (const entry of ["10.1.0.0/16", "172.20.0.1"]) expect(errors).toMatch(new RegExp(`must be public.*"${entry}"`));
+  for (const entry of ["20.0.0.2/31", "20.0.0.1/32"]) expect(errors).toMatch(new RegExp(`/30 or larger.*"${entry}"`));
+  expect(errors).toMatch(/IPv4 address.*"20.0.0.300"/);
+  expect(errors).not.toContain("20.0.0.9");
+  expect(errors).toMatch(/lower-case letters and digits, but is "Bad_Name"/);
+  expect(errors).toContain("has 401 entries, and takes at most 400");
+
+  // The official provider finds these during the apply, some only after it has made the account.
+  const cases = {
+    "needs is_hns_enabled": "nfsv3_enabled = true",
+    "exclude each other": "is_hns_enabled = true\nblob_properties { versioning_enabled = true }",
+    'needs the tier "Premium"': "share_properties {\nsmb { multichannel_enabled = true }\n}",
+    "has no queue_properties": 'account_kind = "BlobStorage"\nqueue_properties {}',
+    "needs an active_directory block": 'azure_files_authentication { directory_type = "AD" }',
+    "access_tier applies only when": 'account_kind = "Storage"\naccess_tier = "Cool"',
+  };
+  project.write(
+    GROUP +
+      Object.values(cases)
+        .map((body, index) => account(`case${index}`, body))
+        .join(""),
+  );
+  const late = await project.fails("apply");
+  for (const message of Object.keys(cases)) expect(late.errors).toContain(message);
+  expect(project.sandbox.ids()).toEqual([]);
+});
