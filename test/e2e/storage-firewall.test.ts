@@ -141,7 +141,7 @@ test("bad input is refused at plan, by the entry", async () => {
     hcl:
       inline(deny("10.1.0.0/16", "172.20.0.1", "20.0.0.2/31", "20.0.0.1/32", "20.0.0.300", "20.0.0.9")) +
       account("Bad_Name") +
-      standalone(deny(...many)),
+      standalone(deny(...many)).replace(`${ACCOUNT}.id`, `"${ID}"`),
   });
   const { errors } = await project.fails("plan");
   for (const entry of ["10.1.0.0/16", "172.20.0.1"]) expect(errors).toMatch(new RegExp(`must be public.*"${entry}"`));

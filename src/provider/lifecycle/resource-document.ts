@@ -2,6 +2,7 @@ import type { JsonObject } from "../../azure/azure.ts";
 import type { DocumentRef } from "../../azure/documents/kind.ts";
 import { carryOver } from "../../ownership/carry-over.ts";
 import { type Delta, layOver } from "../../ownership/delta.ts";
+import { blocksOf } from "../../ownership/values.ts";
 import type { ObjectValue, Value } from "../../protocol/value.ts";
 import { withParts } from "../../resources/definition/data-source.ts";
 import { decode } from "../../resources/definition/decode.ts";
@@ -82,7 +83,14 @@ export class ResourceDocument {
       return json;
     };
     const [before, after] = [prior ? draft(prior) : {}, draft(planned)];
-    return names.filter((name) => JSON.stringify(before[`$${name}`] ?? {}) !== JSON.stringify(after[`$${name}`] ?? {}));
+    // An empty block drafts as nothing, and still asks for the defaults of all that is in it.
+    const isAdded = (part: string): boolean =>
+      Object.entries(this.type.fields).some(
+        ([name, { at }]) => at === `$${part}` && blocksOf(planned[name]).length > blocksOf(prior?.[name]).length,
+      );
+    return names.filter(
+      (name) => isAdded(name) || JSON.stringify(before[`$${name}`] ?? {}) !== JSON.stringify(after[`$${name}`] ?? {}),
+    );
   }
 
   private mapping(root: JsonObject, resource: ObjectValue): Mapping {

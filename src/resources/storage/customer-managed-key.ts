@@ -10,14 +10,13 @@ import { USER_IDENTITY_ID } from "../common/identity.ts";
 import { idLike, matches, notBlank, uuid } from "../definition/checks.ts";
 import type { Call, Part, ResourceDefinition } from "../definition/definition.ts";
 import { block, type Field, type Fields, type Options, text } from "../definition/field.ts";
-import { inGroup } from "../definition/ids.ts";
 import { exactlyOneOf, requires } from "../definition/rules.ts";
+import { VAULT_DOCUMENT, VAULT_ID } from "../vault/document.ts";
 import { ACCOUNT_TYPE, SECTION_OF_ACCOUNT, sectionOf, storageAccountId } from "./document.ts";
 
 export const ENCRYPTION = "properties.encryption";
 const KEY = "keyvaultproperties";
 const VAULT_KEYS = "Microsoft.Keyvault";
-const VAULT_API_VERSION = "2023-02-01";
 const KEY_URL = /^(https:\/\/[^/]+)\/keys\/([^/]+)(?:\/([^/]+))?\/?$/;
 const KEY_IDS = ["key_vault_key_id", "managed_hsm_key_id"];
 
@@ -96,7 +95,7 @@ const vault: Part = {
     if (isInHsm(encryption) || textAt(encryption, "identity.federatedIdentityClientId")) return {};
     try {
       const path = `${id.split("/", 3).join("/")}/providers/Microsoft.KeyVault/vaults`;
-      const vaults = await azure.list(path, { apiVersion: VAULT_API_VERSION, signal });
+      const vaults = await azure.list(path, { apiVersion: VAULT_DOCUMENT.apiVersion, signal });
       return vaults.find((one) => isIt(textAt(one, "id"))) ?? {};
     } catch (error) {
       if (hasStatus(error, 403)) return {};
@@ -112,7 +111,7 @@ async function completeKey({ azure, signal, operation, values, changes }: Call, 
   if (values.key_version === UNKNOWN && KEY_IDS.every((name) => values[name] === UNKNOWN)) key.keyversion = "";
   const vaultId = textOf(values.key_vault_id);
   if (vaultId === "" || !changes("key_vault_id")) return;
-  const found = await azure.get(vaultId, { apiVersion: VAULT_API_VERSION, signal });
+  const found = await azure.get(vaultId, { apiVersion: VAULT_DOCUMENT.apiVersion, signal });
   if (!found)
     throw new DiagnosticError("Key vault not found", `${vaultId} does not exist. Create it, or correct the id.`, [
       "key_vault_id",
@@ -132,7 +131,7 @@ export const customerManagedKey: ResourceDefinition = {
     ...keyUrlFields([...VAULTS, "key_name", "key_version"]),
     key_vault_id: piece("$vault.id", ["key_vault_uri", "federated_identity_client_id"], {
       canonical: lowerCase,
-      check: idLike(inGroup("Microsoft.KeyVault/vaults/{name}")),
+      check: idLike(VAULT_ID),
     }),
     key_vault_uri: piece(`${KEY}.keyvaulturi`, ["key_vault_id"], {
       canonical: (url) => lowerCase(bareUrl(url)),
