@@ -19,6 +19,8 @@ export interface Claimant {
   type: string;
   /** The parent's block that holds the entry, when it is declared inline. */
   inlineBlock?: string;
+  /** For a claim on a whole Azure resource, what the plan does to it. */
+  action?: "create" | "update" | "none";
 }
 
 export interface Conflict {

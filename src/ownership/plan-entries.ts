@@ -3,7 +3,7 @@ import { isWhollyKnown, type ObjectValue, UNKNOWN, type Value } from "../protoco
 import { byKey, entryPlace, entryShapes, inOrderOf, type Place } from "./entries.ts";
 import { noteInline, type Planning, type Slot, type Stance } from "./planning.ts";
 import type { Collection, Entry } from "./shape.ts";
-import { equivalentItems, objectOf } from "./values.ts";
+import { equivalentItems, hasUnsureKeys, objectOf } from "./values.ts";
 import { verdictOn } from "./verdict.ts";
 
 /** How to plan what is inside the entries. */
@@ -42,6 +42,7 @@ export function planEntries(
     planDeclared(planning, slot, entry, known.get(entry.key), index, inner),
   );
   if (hasUnknownKey && (shape.fields ? undeclared : kept).length > 0) return UNKNOWN;
+  if (hasUnsureKeys(shape, config)) return UNKNOWN;
 
   const entries = arrange(slot, before, declared, kept);
   const unchanged = entries.length === before.length && entries.every((entry, index) => entry === before[index]);

@@ -8,7 +8,17 @@ import { planEntries } from "./plan-entries.ts";
 import { type Finding, type InlineEntry, noteInline, type Planning, type Slot, type Stance } from "./planning.ts";
 import type { ResourcePolicy } from "./policy.ts";
 import { azureChooses, type Enclosing, emptyValue, type Shape, type Shapes } from "./shape.ts";
-import { blocksOf, equivalent, equivalentItems, isBlank, itemsOf, mapFields, objectOf, textOf } from "./values.ts";
+import {
+  blocksOf,
+  equivalent,
+  equivalentItems,
+  hasUnsureKeys,
+  isBlank,
+  itemsOf,
+  mapFields,
+  objectOf,
+  textOf,
+} from "./values.ts";
 
 export interface PlanInput {
   shapes: Shapes;
@@ -160,7 +170,7 @@ function staysUndeclared({ marks, policy }: Planning, { place }: Slot): boolean 
 /** Plans a value that has one owner. */
 function planWhole(planning: Planning, slot: Slot): Value {
   const { shape, config, prior } = slot;
-  if (config === UNKNOWN) return UNKNOWN;
+  if (config === UNKNOWN || hasUnsureKeys(shape, config)) return UNKNOWN;
   if (shape.fields) {
     const blocks = itemsOf(config).map((block, index) => planUnkeyedBlock(planning, slot, block, index));
     const unchanged = equivalent(shape, prior, blocks) && blocks.every((block) => itemsOf(prior).includes(block));

@@ -51,9 +51,9 @@ export interface Slot {
 }
 
 export function noteInline(planning: Planning, slot: Slot, place: Place, value: Value, written: boolean): void {
-  if (!slot.shape.standalone) return;
+  // Under `ignore_changes`, not even a declared mark counts: the block that set it may be long gone.
+  if (!slot.shape.standalone || (!written && slot.stance !== "configured")) return;
   const declared = planning.marks.declared.has(place.address);
-  if (!written && !declared && slot.stance !== "configured") return;
   // State from the official provider may hold one entry in both forms. That is harmless until the two differ.
   const inherited = !declared && planning.marks.sibling.has(place.address);
   planning.inline.push({ shape: slot.shape, place, value, claimed: written || !inherited });

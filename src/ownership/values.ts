@@ -29,6 +29,11 @@ export function isBlank(value: Value | undefined): boolean {
   return isObject(value) ? Object.keys(value).length === 0 : !value;
 }
 
+/** An unknown value of a map may turn out null, which drops its key, and Terraform lets no planned key vanish. */
+export function hasUnsureKeys(shape: Shape, value: Value): boolean {
+  return shape.kind === "map" && !isWhollyKnown(value);
+}
+
 export function mapFields<S extends Shape>(
   shapes: Readonly<Record<string, S>>,
   valueFor: (shape: S, name: string) => Value,

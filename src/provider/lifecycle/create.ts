@@ -3,7 +3,7 @@ import type { Delta } from "../../ownership/delta.ts";
 import { notHeld } from "../../ownership/outcome.ts";
 import { type Diagnostic, DiagnosticError } from "../../protocol/diagnostic.ts";
 import type { ObjectValue } from "../../protocol/value.ts";
-import { alreadyExists, explain, importBlock } from "../report/failures.ts";
+import { alreadyExists, alreadyManaged, explain, importBlock } from "../report/failures.ts";
 import type { ResourceType } from "./catalog.ts";
 import { seatOf } from "./membership.ts";
 import type { OpenCall, Walk } from "./walk.ts";
@@ -47,7 +47,8 @@ export async function create(walk: Walk, type: ResourceType, opened: OpenCall): 
       document.encodeDelta(existing, delta);
     } else {
       status.progress = "unsent";
-      throw alreadyExists(definition, id);
+      const isInState = await walk.process.ledger.wasInState(definition.type, id);
+      throw isInState ? alreadyManaged(definition, id) : alreadyExists(definition, id);
     }
     await definition.adjust?.(call, next, live);
     return next;

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../azure/azure.ts";
+import { lastSegment } from "../../azure/documents/kind.ts";
 import { removeDocument } from "../../azure/documents/save.ts";
 import { queueOf } from "../../azure/documents/write-queue.ts";
 import type { ResourceType } from "./catalog.ts";
@@ -29,10 +30,24 @@ export async function destroy(walk: Walk, type: ResourceType, call: OpenCall): P
       : call.queue.exclusive(queueOf(document.ref), call.signal, () => removeDocument(call, document.ref));
 
   await (definition.delete ? definition.delete(call, standard) : standard());
+  await warnOfOrphans(walk, type, call);
   if (seat && (await ledger.mayBeInline(seat))) {
     call.warn(
       `The state of ${seat.parentType} still lists what was deleted`,
       `${seat.address} is gone from\n\n  ${seat.parentId}\n\nIf you moved it into that resource's ${seat.field}, a second apply is needed to put it back.`,
     );
   }
+}
+
+/** A standalone resource that names its parent by name stays out of the plan that replaces the parent. */
+async function warnOfOrphans(walk: Walk, { definition, fields }: ResourceType, call: OpenCall): Promise<void> {
+  const { run, ledger } = walk.process;
+  if (run.destroying || !Object.values(fields).some(({ standalone }) => standalone)) return;
+  const orphans = [...((await ledger.siblingsOf(definition.type, call.id))?.keys() ?? [])];
+  if (orphans.length === 0) return;
+  call.warn(
+    `Standalone resources were deleted with ${definition.type} ${JSON.stringify(lastSegment(call.id))}`,
+    `These went with it, and the state still has them:\n\n${orphans.map((address) => `  ${address}`).join("\n")}\n\n` +
+      "Apply again to put back those that the configuration has.",
+  );
 }

@@ -78,6 +78,11 @@ export class Ledger {
     seatsIn(this.appliedSeats, seat).set(seat.address, seat.value);
   }
 
+  async wasInState(type: string, id: string): Promise<boolean> {
+    await this.pull();
+    return this.recorded.has(keyOf(type, id));
+  }
+
   wasCreated(type: string, id: string): boolean {
     return this.created.has(keyOf(type, id));
   }

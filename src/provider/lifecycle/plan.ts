@@ -1,15 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { type Claim, entryClaims } from "../../ownership/claims.ts";
+import { type Claim, type Claimant, entryClaims } from "../../ownership/claims.ts";
 import { noMarks } from "../../ownership/marks.ts";
 import { type Plan, plan } from "../../ownership/plan.ts";
 import { textOf } from "../../ownership/values.ts";
 import { withDefaultTags } from "../../policy/tags.ts";
 import type { Diagnostic } from "../../protocol/diagnostic.ts";
 import { isWhollyKnown, type ObjectValue } from "../../protocol/value.ts";
+import { distinctMapKeys } from "../../resources/definition/plan-rules.ts";
 import { diagnosticsOf } from "../../resources/definition/validate.ts";
 import type { PlanRequest, PlanResult } from "../native.ts";
-import { conflictDiagnostic } from "../report/conflicts.ts";
+import { conflictDiagnostic, twinDiagnostics } from "../report/conflicts.ts";
 import type { ResourceType } from "./catalog.ts";
 import { checkLocation } from "./locations.ts";
 import { seatOf } from "./membership.ts";
@@ -53,9 +54,14 @@ export async function planResource(walk: Walk, request: PlanRequest): Promise<Pl
       : [...reporter.tagsLeftOut(subject, defaulted), ...enterClaims(walk, type, claimToken, id, planned, result)]),
   ];
   if (prior && !replaced) diagnostics.push(...keepSeat(walk, type, prior));
+  if (id !== undefined && !replaced && !definition.memberOf) {
+    const action = unchanged ? "none" : prior ? "update" : "create";
+    diagnostics.push(...claimWhole(walk, id, { token: claimToken, type: request.type, action }));
+  }
   if (!unchanged) {
     const view = { planned, prior, config, marks, feature: walk.feature.bind(walk) };
-    if (!replaced) diagnostics.push(...(definition.planRules ?? []).flatMap((rule) => diagnosticsOf(rule(view))));
+    const rules = [distinctMapKeys(fields), ...(definition.planRules ?? [])];
+    if (!replaced) diagnostics.push(...rules.flatMap((rule) => diagnosticsOf(rule(view))));
     if (!prior) diagnostics.push(...(await checkLocation(walk, planned.location)));
   }
   return {
@@ -98,6 +104,11 @@ function keepSeat(walk: Walk, type: ResourceType, prior: ObjectValue): Diagnosti
   if (!ledger.isPlannedAway(seat)) return [];
   const detail = `The plan shows ${seat.address} leaving ${seat.parentType}. It leaves that resource's state only, because this one manages it.`;
   return [{ severity: "warning", summary: `${seat.address} stays in Azure`, detail }];
+}
+
+function claimWhole(walk: Walk, id: string, claimant: Claimant): Diagnostic[] {
+  const conflict = walk.claims.enter(claimant, [{ document: id, thing: claimant.type, title: claimant.type }]);
+  return conflict ? twinDiagnostics(conflict, walk.process.run.destroying) : [];
 }
 
 function enterClaims(

@@ -20,3 +20,21 @@ export function conflictDiagnostic({ claim, first, second }: Conflict, destroyin
     ...(second.inlineBlock && { path: second.inlineBlock.split(".", 1) }),
   };
 }
+
+/** Two resources with one id. The official provider lets such a pair stand, so one that exists may go on. */
+export function twinDiagnostics({ claim, first, second }: Conflict, destroying: boolean): Diagnostic[] {
+  const actions = [first.action, second.action];
+  if (actions.every((action) => action === "none")) return [];
+  const isNew = actions.includes("create");
+  return [
+    {
+      severity: isNew && !destroying ? "error" : "warning",
+      summary: `Two resources claim ${JSON.stringify(lastSegment(claim.document))}`,
+      detail:
+        `This ${second.type} and another both manage\n\n  ${claim.document}\n\nEach would undo the other. ` +
+        (isNew
+          ? "Give one another name (Azure ignores case), or make it a data source."
+          : "Take one out with a removed block that has destroy = false."),
+    },
+  ];
+}

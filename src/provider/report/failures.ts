@@ -68,6 +68,15 @@ export function importBlock({ type }: ResourceDefinition, id: string): string {
   return `  import {\n    to = ${type}.NAME\n    id = ${literal}\n  }\n\nwith this resource's address after "to".`;
 }
 
+export function alreadyManaged(definition: ResourceDefinition, id: string): DiagnosticError {
+  return new DiagnosticError(
+    `This ${definition.type} already exists`,
+    `This state already had\n\n  ${id}\n\nso it was not created again. With create_before_destroy, the replacement needs ` +
+      "another name. To give a resource a new address, use a moved block.",
+    "name" in definition.fields ? ["name"] : undefined,
+  );
+}
+
 export function alreadyExists(definition: ResourceDefinition, id: string): DiagnosticError {
   const hint = definition.memberOf?.refuseExisting;
   return new DiagnosticError(

@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "../../azure/azure.ts";
-import { listAt, objectAt, setAt, valueAt } from "../../azure/documents/json.ts";
+import { listAt, objectAt, sameText, setAt, valueAt } from "../../azure/documents/json.ts";
 import { keyOf } from "../../ownership/entries.ts";
 import { azureChooses } from "../../ownership/shape.ts";
 import { blocksOf, canonicalItem, equivalent, isBlank, itemsOf, numberOf, objectOf } from "../../ownership/values.ts";
@@ -49,7 +49,9 @@ function encodeField(field: Field, name: string, enclosing: JsonObject, mapping:
   } else {
     const json = field.fields
       ? encodeBlocks(field, field.fields, blocksOf(mapping.live?.[name]), blocksOf(value), base, mapping)
-      : encodeValue(field, value, base, mapping);
+      : field.kind === "map"
+        ? encodeMap(field, objectOf(mapping.live?.[name]), objectOf(value), base, mapping)
+        : encodeValue(field, value, base, mapping);
     // On a new object, an empty field must not undo a neighbour that shares its path.
     if (json !== undefined) setAt(base, field.at, json);
     else if (mapping.live) clear(field, field.at, base);
@@ -121,11 +123,25 @@ function encodeBlocks(
   return all.length > 0 || mapping.live ? all : undefined;
 }
 
+/** A pair that stays keeps Azure's spelling, which may differ from ours in case or in its Unicode form. */
+function encodeMap(
+  field: Field,
+  live: ObjectValue,
+  target: ObjectValue,
+  base: JsonObject,
+  mapping: WriteMapping,
+): Json | undefined {
+  const held = Object.entries(objectAt(base, field.at ?? "") ?? {});
+  const heldAs = (name: string): (typeof held)[number] | undefined =>
+    held.find(([other]) => other.normalize("NFC") === name) ??
+    held.find(([other]) => sameText(other.normalize("NFC"), name));
+  const pairs = Object.entries(target).map(
+    ([name, item]) => (live[name] === item && heldAs(name)) || [name, encodePlain(field, item, mapping)],
+  );
+  return pairs.length > 0 || mapping.live ? Object.fromEntries(pairs) : undefined;
+}
+
 function encodeValue(field: Field, value: Value, base: JsonObject, mapping: WriteMapping): Json | undefined {
-  if (field.kind === "map") {
-    const pairs = Object.entries(objectOf(value)).map(([name, item]) => [name, encodePlain(field, item, mapping)]);
-    return pairs.length > 0 || mapping.live ? Object.fromEntries(pairs) : undefined;
-  }
   if (field.kind === "list" || field.kind === "set") {
     // An item that stays keeps whatever else Azure holds in it.
     const existing = new Map(
