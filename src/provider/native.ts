@@ -15,6 +15,10 @@ export interface Run {
   readonly env: NodeJS.ProcessEnv;
   /** True under `destroy` or `-destroy`, where a conflict between claims is only a warning. */
   readonly destroying: boolean;
+  /** A plan that must write nothing, not even register a resource provider. */
+  readonly readOnly?: boolean;
+  /** Every type goes to the official provider. */
+  readonly officialOnly?: boolean;
   /** The state file as parsed JSON, fetched at most once; undefined when it cannot be had. */
   pullState(): Promise<unknown>;
   /** May throw a `DiagnosticError`, where an invalid file could not be refused before Terraform started. */

@@ -24,7 +24,10 @@ const HCL = `${GROUP}
   }`;
 
 test("compare shows where the plans differ, writes nothing and shows no secret", async () => {
-  const project = await createProject({ hcl: HCL, official: true });
+  const provider = `features {}
+    resource_provider_registrations = "core"
+    resource_providers_to_register  = ["Microsoft.Compute"]`;
+  const project = await createProject({ hcl: HCL, provider, official: true });
   await project.apply("-var=secret=hunter1");
   await project.sandbox.act("encrypt-disk", { disk: "data" });
   await project.sandbox.act("policy-tags", { tags: ["owner=policy"], scope: "web" });

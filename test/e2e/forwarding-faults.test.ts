@@ -98,6 +98,11 @@ describe.concurrent.each(CLIS)("%s", (cli) => {
     expect((await project.apply()).warnings).toBe("");
     expect(project.sandbox.ids()).toEqual([project.state("azurerm_resource_group.main").id]);
     expect(fake.pids("Configure")).toEqual([]);
+    project.write(
+      'provider "azurerm" {\n features {\n enhanced_validation { preflight_enabled = true }\n}\n}',
+      "provider.tf",
+    );
+    expect((await project.apply()).warnings.match(/preflight_enabled does not cover/g)).toHaveLength(1);
   });
 });
 

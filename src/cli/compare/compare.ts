@@ -7,7 +7,7 @@ import { withProvider } from "../terraform/attach.ts";
 import { type Invocation, readArguments } from "../terraform/invocation.ts";
 import { readOnlyPlan } from "../terraform/plan.ts";
 import { type Comparison, comparePlans } from "./comparison.ts";
-import { officialPlan, withoutRegistration } from "./official-plan.ts";
+import { officialPlan } from "./official-plan.ts";
 
 /** Plans with both providers side by side. Neither takes a lock or writes anything. */
 export async function compare(invocation: Invocation): Promise<Comparison> {
@@ -29,8 +29,8 @@ export async function compare(invocation: Invocation): Promise<Comparison> {
   }
   const plans = [
     officialPlan(invocation),
-    withoutRegistration(invocation, (unregistering) =>
-      withProvider(unregistering, (attached) => readOnlyPlan(attached, "The plan with Holdfast failed")),
+    withProvider({ ...invocation, mode: { readOnly: true } }, (attached) =>
+      readOnlyPlan(attached, "The plan with Holdfast failed"),
     ),
   ] as const;
   // One failure must not end this process while the other CLI still runs.

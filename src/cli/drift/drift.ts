@@ -2,7 +2,6 @@ import { relative } from "node:path";
 import { loadPolicy } from "../../policy/load.ts";
 import type { Review } from "../../provider/report/review.ts";
 import { RESOURCES } from "../../resources/families.ts";
-import { withoutRegistration } from "../compare/official-plan.ts";
 import { CommandError } from "../errors.ts";
 import { withProvider } from "../terraform/attach.ts";
 import { flagValue, type Invocation, isSwitchedOn, readArguments } from "../terraform/invocation.ts";
@@ -24,12 +23,10 @@ export async function drift(invocation: Invocation): Promise<Drift> {
   const policy = await loadPolicy(parsed.directory);
   const reviews: Review[] = [];
   const progress = showProgress();
-  const plan = await withoutRegistration(invocation, (unregistering) =>
-    withProvider(
-      unregistering,
-      (attached) => readOnlyPlan(attached, "The plan failed", progress.onEvent),
-      (review) => reviews.push(review),
-    ),
+  const plan = await withProvider(
+    { ...invocation, mode: { readOnly: true } },
+    (attached) => readOnlyPlan(attached, "The plan failed", progress.onEvent),
+    (review) => reviews.push(review),
   ).finally(progress.end);
   const isNative = (type: string): boolean => RESOURCES.has(type) && !policy.forwarded.has(type);
   return analyse({ plan, reviews, policyFile: policy.file ? relative(invocation.cwd, policy.file) : null, isNative });

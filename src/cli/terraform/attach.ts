@@ -26,6 +26,7 @@ export async function withProvider<T>(
     policy: () => policy,
     plannedUnder,
     observer,
+    ...invocation.mode,
   };
   const server = await startProviderServer({ run, cli, loadNative: () => import("../../provider/native-provider.ts") });
   const attached: Invocation = attach(invocation, { ...others, ...JSON.parse(server.reattach) });

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { split } from "shlex";
+import type { Run } from "../../provider/native.ts";
 import { CommandError } from "../errors.ts";
 import type { Cli } from "../executable.ts";
 
@@ -10,6 +11,8 @@ export interface Invocation {
   args: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
+  /** How the provider that is attached to it behaves. */
+  mode?: Pick<Run, "readOnly" | "officialOnly">;
 }
 
 /** The arguments as Terraform will understand them, `TF_CLI_ARGS*` included. We only read them, never rewrite them. */

@@ -5,6 +5,7 @@ import { withProvider } from "./attach.ts";
 import { localStateFile } from "./backend.ts";
 import { type Arguments, type Invocation, readArguments } from "./invocation.ts";
 import { passThrough } from "./process.ts";
+import { warnOfRemoteRun } from "./remote-run.ts";
 
 /** Commands that use neither the provider nor state, or that are about the official package. */
 const UNATTACHED = new Set(["", "fmt", "get", "login", "logout", "providers lock", "providers mirror", "version"]);
@@ -34,6 +35,7 @@ export async function runAttached(invocation: Invocation): Promise<number> {
   const parsed = readArguments(invocation);
   if (!usesState(parsed)) return passThrough(invocation);
   if (parsed.command === "init") return (await import("./init.ts")).init(invocation);
+  warnOfRemoteRun(invocation);
   return withProvider(invocation, passThrough);
 }
 

@@ -14,6 +14,7 @@ import { forwardedType } from "./forwarded-tags.ts";
 import { documentsWritten, writesOurDocuments } from "./forwarded-writes.ts";
 import { planResource } from "./plan.ts";
 import { stamped } from "./policy-stamp.ts";
+import { preflightNotices } from "./preflight.ts";
 import { canonicalId, importResource, read, readDataSource } from "./read.ts";
 import { validateTimeouts } from "./timeouts.ts";
 import { type Process, Walk } from "./walk.ts";
@@ -51,7 +52,7 @@ export function openSession(process: Process): NativeSession {
   return {
     configure(config) {
       walk.settings = config;
-      if (blocksOf(config.features).length === 1) return [];
+      if (blocksOf(config.features).length === 1) return preflightNotices(walk);
       const detail = 'The provider block needs exactly one:\n\n  provider "azurerm" {\n    features {}\n  }';
       return [{ severity: "error", summary: "Invalid features block", detail, path: ["features"] }];
     },

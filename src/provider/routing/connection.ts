@@ -8,6 +8,7 @@ import { failureResponse } from "./failure.ts";
 import { Forwarder } from "./forwarder.ts";
 import { DATA_SOURCE_CALLS, diagnosticsResponse, RESOURCE_CALLS } from "./native-calls.ts";
 import type { Provider } from "./provider.ts";
+import { withoutRegistration } from "./read-only.ts";
 import { TypeCodec } from "./type-codec.ts";
 
 /** One provider block during one walk. Sends each call to the native types or to the official provider. */
@@ -57,8 +58,10 @@ export class Connection implements GrpcConnection {
       case "PrepareProviderConfig":
         return withDiagnostics(method, NO_BYTES, provider.takeNotices().map(diagnosticToWire));
       case "Configure": {
-        const { config } = fromBinary(pb.ConfigureRequestSchema, request);
-        this.#forwarder.configure(request, config);
+        await provider.checkState();
+        const effective = provider.readOnly ? withoutRegistration(request, catalog.provider) : request;
+        const { config } = fromBinary(pb.ConfigureRequestSchema, effective);
+        this.#forwarder.configure(effective, config);
         const diagnostics = this.#open(provider)?.configure(new TypeCodec(catalog.provider).decodePresent(config));
         return diagnosticsResponse([...provider.takeNotices(), ...(diagnostics ?? [])]);
       }

@@ -1,8 +1,10 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { Diagnostic } from "../../protocol/diagnostic.ts";
-import type { Major, Run, ServedSchemas } from "../native.ts";
+import type { Major, Run } from "../native.ts";
 import { type Cli, dataDirectory } from "../official/installation.ts";
+import { admits, constraintsIn } from "./constraints.ts";
+import type { OwnSchemaUse } from "./own-schema.ts";
 
 const DECLARATION = /^\s*(resource|data|ephemeral|action)\s+"?(azurerm_\w+)/gm;
 
@@ -30,15 +32,30 @@ export function standAsideNotice(
   };
 }
 
+/** What the user should know when we serve our own schema, which is that of `version`. */
+export async function missingOfficialNotices(use: OwnSchemaUse, version: string): Promise<Diagnostic[]> {
+  const text = await configurationText(use.run);
+  return [...unservedNotices(use, text), ...constraintNotices(use, text, version)];
+}
+
+/** Terraform checks no constraint on a provider that is attached. */
+function constraintNotices({ cli }: OwnSchemaUse, text: string, version: string): Diagnostic[] {
+  const unmet = new Set(constraintsIn(text).filter((constraint) => !admits(constraint, version)));
+  if (unmet.size === 0) return [];
+  const asked = [...unmet].map((constraint) => JSON.stringify(constraint)).join(" and ");
+  return [
+    {
+      severity: "warning",
+      summary: `The configuration asks for azurerm ${asked}, and gets the behaviour of ${version}`,
+      detail: `The official provider is not installed, so arguments and defaults are those of ${version}. ${initAdvice(cli)}`,
+    },
+  ];
+}
+
 /** Terraform refuses a type that our schema lacks without asking us, so the hint has to come beforehand. */
-export async function missingOfficialNotices(
-  run: Run,
-  cli: Cli | undefined,
-  lockedVersion: string | undefined,
-  served: ServedSchemas,
-): Promise<Diagnostic[]> {
+function unservedNotices({ cli, lockedVersion, served }: OwnSchemaUse, text: string): Diagnostic[] {
   const unserved = new Set<string>();
-  for (const [, kind, type = ""] of (await configurationText(run)).matchAll(DECLARATION)) {
+  for (const [, kind, type = ""] of text.matchAll(DECLARATION)) {
     const schema = kind === "resource" ? served.resource(type) : kind === "data" && served.dataSource(type);
     if (!schema) unserved.add(type);
   }
@@ -66,7 +83,7 @@ async function configurationText(run: Run): Promise<string> {
   const texts: string[] = [];
   for (const directory of new Set(directories.map((each) => resolve(run.directory, each)))) {
     const names = await readdir(directory).catch(() => []);
-    for (const name of names.filter((each) => /\.(tf|tofu)$/.test(each))) {
+    for (const name of names.filter((each) => /\.(tf|tofu)(\.json)?$/.test(each))) {
       texts.push(await readFile(join(directory, name), "utf8").catch(() => ""));
     }
   }

@@ -9,6 +9,7 @@ import type { OfficialPool } from "../official/pool.ts";
 import { officialSchema } from "../official/schema-cache.ts";
 import { Catalog } from "./catalog.ts";
 import { initAdvice, missingOfficialNotices, standAsideNotice } from "./notices.ts";
+import { OWN_SCHEMA_VERSIONS, type OwnSchemaUse, refuseHarmToState } from "./own-schema.ts";
 import { TypeCodec } from "./type-codec.ts";
 
 export interface ProviderOptions {
@@ -26,6 +27,8 @@ interface Parts {
   major: Major | undefined;
   pool?: OfficialPool;
   notices: Diagnostic[];
+  /** Set where we serve our own schema. */
+  ownSchemaUse?: OwnSchemaUse;
 }
 
 /** What the connections of one run share: the schema, the native types and the official provider. */
@@ -35,6 +38,7 @@ export class Provider {
   readonly #parts: Parts;
   readonly #codecs = new Map<string, TypeCodec | undefined>();
   #native: NativeProvider | undefined;
+  #stateChecked: Promise<void> | undefined;
 
   static async load(options: ProviderOptions): Promise<Provider> {
     const { run, cli, native } = options;
@@ -47,20 +51,32 @@ export class Provider {
       return new Provider(options, {
         catalog,
         pool,
-        major: notice ? undefined : major,
+        major: notice || run.officialOnly ? undefined : major,
         notices: notice ? [notice] : [],
       });
     }
     if (!major) throw new DiagnosticError(`azurerm ${version} is locked but not installed`, initAdvice(cli));
     const catalog = new Catalog(encodeSchemas(native.ownSchemas(major)));
-    const notices = await missingOfficialNotices(run, cli, version, catalog);
-    return new Provider(options, { catalog, major, notices });
+    const ownSchemaUse = { run, cli, major, lockedVersion: version, served: catalog };
+    const notices = await missingOfficialNotices(ownSchemaUse, OWN_SCHEMA_VERSIONS[major]);
+    return new Provider(options, { catalog, major, notices, ownSchemaUse });
   }
 
   private constructor(options: ProviderOptions, parts: Parts) {
     this.#options = options;
     this.#parts = parts;
     this.catalog = parts.catalog;
+  }
+
+  get readOnly(): boolean {
+    return Boolean(this.#options.run.readOnly);
+  }
+
+  /** Throws where the served schema does not fit the state. Every command that rewrites resources configures first. */
+  async checkState(): Promise<void> {
+    const { ownSchemaUse } = this.#parts;
+    this.#stateChecked ??= ownSchemaUse && refuseHarmToState(ownSchemaUse);
+    await this.#stateChecked;
   }
 
   /** What the user should hear once in a run. */

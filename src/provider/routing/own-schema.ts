@@ -1,0 +1,57 @@
+import type { Json } from "../../azure/azure.ts";
+import { isJsonObject, objectsAt, textAt } from "../../azure/documents/json.ts";
+import { isBlank, itemsOf, objectOf } from "../../ownership/values.ts";
+import { DiagnosticError } from "../../protocol/diagnostic.ts";
+import { valueFromJson } from "../../protocol/json-value.ts";
+import { blockType } from "../../protocol/schema.ts";
+import type { Value } from "../../protocol/value.ts";
+import type { Major, Run, ServedSchemas } from "../native.ts";
+import type { Cli } from "../official/installation.ts";
+import { initAdvice } from "./notices.ts";
+
+/** The official versions whose schemas our own are equal to. */
+export const OWN_SCHEMA_VERSIONS: Record<Major, string> = { 4: "4.74.0", 5: "5.2.0" };
+
+export interface OwnSchemaUse {
+  run: Run;
+  cli: Cli | undefined;
+  major: Major;
+  lockedVersion: string | undefined;
+  served: ServedSchemas;
+}
+
+/** Terraform strips from state what the served schema lacks, and an older provider cannot read all that we write. */
+export async function refuseHarmToState({ run, cli, major, lockedVersion, served }: OwnSchemaUse): Promise<void> {
+  const own = OWN_SCHEMA_VERSIONS[major];
+  if (lockedVersion === own) return;
+  const advice = `Without it Holdfast has only the schema of ${own}. Nothing was changed. ${initAdvice(cli)}`;
+  if (lockedVersion) {
+    throw new DiagnosticError(`azurerm ${lockedVersion} must be installed before state is written for it`, advice);
+  }
+  const lost = new Set(lostFromState((await run.pullState()) as Json | undefined, served));
+  if (lost.size === 0) return;
+  throw new DiagnosticError(
+    "This state needs the azurerm version that wrote it",
+    `It would lose ${[...lost].sort().join(", ")}. ${advice}`,
+  );
+}
+
+function lostFromState(state: Json | undefined, served: ServedSchemas): string[] {
+  return objectsAt(state, "resources").flatMap((resource) => {
+    const type = textAt(resource, "type");
+    const schema = resource.mode === "managed" ? served.resource(type) : undefined;
+    // Older schema versions go through an upgrade, and Terraform refuses newer ones.
+    return objectsAt(resource, "instances").flatMap(({ schema_version: version, attributes }) =>
+      schema && version === schema.version && attributes
+        ? lostFrom(attributes, valueFromJson(attributes, blockType(schema.block)), type)
+        : [],
+    );
+  });
+}
+
+function lostFrom(stored: Json | undefined, kept: Value | undefined, name: string): string[] {
+  if (kept === undefined) return isBlank(stored as Value) ? [] : [name];
+  if (Array.isArray(stored)) return stored.flatMap((item, index) => lostFrom(item, itemsOf(kept)[index], name));
+  if (!isJsonObject(stored)) return [];
+  return Object.entries(stored).flatMap(([key, item]) => lostFrom(item, objectOf(kept)[key], `${name}.${key}`));
+}
