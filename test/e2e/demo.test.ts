@@ -43,6 +43,8 @@ test("the gateway story ends with the new size and all that the ingress controll
     expect(ending).toContain(fact);
   }
   expect(ending).not.toContain("placeholder");
+});
+
 test("the firewall story ends with the scanner and the office, and with the second firewall refused", async () => {
   const project = await createProject();
   const { stdout } = succeeded(await project.holdfast(["demo", "firewall"]));

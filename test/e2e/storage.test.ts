@@ -79,8 +79,8 @@ test("a closed account is made, planned and changed with no data-plane call, and
   const project = await createProject({ hcl: hcl(), env: { TF_LOG: "trace" } });
   const { sandbox } = project;
   const runs = [await project.apply()];
-  // One look each to see that it is new and that it is done: nothing is polled or slept on.
-  expect(sandbox.requests.filter(({ method, path }) => method === "GET" && path === ID).length).toBeLessThanOrEqual(3);
+  // Before the create, after it, after the file service, and for the data source: nothing is polled.
+  expect(sandbox.requests.filter(({ method, path }) => method === "GET" && path === ID).length).toBeLessThanOrEqual(4);
   expect(service(project, "file").shareDeleteRetentionPolicy.enabled).toBe(false);
   const first = project.state(ACCOUNT).primary_access_key;
 
