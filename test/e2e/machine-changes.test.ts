@@ -11,7 +11,7 @@ import {
   powerActions,
   script,
 } from "../support/machine-project.ts";
-import { PASSWORD } from "../support/machines.ts";
+import { BASE, PASSWORD } from "../support/machines.ts";
 import type { Project } from "../support/project.ts";
 
 const LINUX = machineId("linux");
@@ -147,5 +147,27 @@ test("bad input is an error at plan time that names the attribute", async () => 
   );
   expect(shrunk).toMatch(/Invalid disk_size_gb\nThe disk has 127 GB/);
   expect(shrunk).toMatch(/Invalid disk_size_gb\nThe disk has 64 GB/);
+  const imported = `import {\nto = ${address("linux")}\nid = "${machineId("windows")}"\n}`;
+  expect(await errorsOf(machine("linux") + imported)).toContain("Import it as azurerm_windows_virtual_machine");
   expect(project.sandbox.requests.filter(({ method }) => /PUT|PATCH|DELETE/.test(method))).toEqual([]);
+});
+
+test("a disk can give up its disk access, which a patch cannot remove", async () => {
+  const disk = (policy: string, access: string | null) => `
+    resource "azurerm_managed_disk" "main" {
+      name                  = "linux-0"
+      resource_group_name   = "base"
+      location              = "westeurope"
+      create_option         = "Empty"
+      storage_account_type  = "Standard_LRS"
+      disk_size_gb          = 8
+      network_access_policy = "${policy}"
+      disk_access_id        = ${JSON.stringify(access)}
+    }`;
+  const project = await machineProject({ hcl: disk("AllowPrivate", `${BASE}/Microsoft.Compute/diskAccesses/one`) });
+  await project.apply();
+  project.write(disk("DenyAll", null));
+  await project.apply();
+  const { properties } = held(project, diskId("linux-0"));
+  expect([properties.networkAccessPolicy, properties.diskAccessId]).toEqual(["DenyAll", undefined]);
 });

@@ -1,41 +1,20 @@
-import type { Json, JsonObject } from "../../azure/azure.ts";
-import { isJsonObject, objectsAt, setAt, textAt } from "../../azure/documents/json.ts";
+import type { JsonObject } from "../../azure/azure.ts";
+import { objectsAt, setAt, textAt } from "../../azure/documents/json.ts";
 import { parentId } from "../../azure/documents/kind.ts";
 import { provisioningState } from "../../azure/documents/read.ts";
 import { AzureError } from "../../azure/errors.ts";
 import { isBlank, textOf } from "../../ownership/values.ts";
 import { DiagnosticError } from "../../protocol/diagnostic.ts";
 import { nameField, reference, tags } from "../common/fields.ts";
+import { JSON_TEXT, parsed, sortedJson } from "../common/json-text.ts";
 import { idLike, matches, notBlank } from "../definition/checks.ts";
 import type { Around, Call, ResourceDefinition } from "../definition/definition.ts";
-import { block, type Fields, flag, type Options, text, textList } from "../definition/field.ts";
+import { block, type Fields, flag, text, textList } from "../definition/field.ts";
 import { inGroup } from "../definition/ids.ts";
 import { atMostOneOf } from "../definition/rules.ts";
 import { EXTENSION_DOCUMENT, MACHINE_API_VERSION, MACHINE_DOCUMENT, MACHINE_ID } from "./documents.ts";
 import { withNote } from "./failures.ts";
 import { secretUrl, vaultId } from "./machine/checks.ts";
-
-function parsed(json: string): Json | undefined {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
-}
-
-function sortedJson(json: Json): string {
-  return JSON.stringify(json, (_, value: Json) =>
-    isJsonObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
-  );
-}
-
-const JSON_TEXT: Options = {
-  // The parser's own message quotes the text, which can be a secret.
-  check: (value) =>
-    value !== "" && parsed(String(value)) === undefined ? "must be JSON, as from jsonencode()" : undefined,
-  // Azure may return `{}` for no settings.
-  canonical: (json) => sortedJson(json === "" ? {} : (parsed(json) ?? json)),
-};
 
 /** What the extension runs with. A change to any of these runs it again. */
 const RUN_FIELDS: Fields = {

@@ -2,7 +2,7 @@ import type { Story } from "../story.ts";
 
 export const disk: Story = {
   name: "disk",
-  title: "A data disk is encrypted from outside, and survives",
+  title: "A machine's disks are encrypted, and survive the next plan",
   async tell(stage): Promise<void> {
     const look = (): void =>
       stage.look("disk-orders", ({ properties }) => [
@@ -10,19 +10,20 @@ export const disk: Story = {
         `unique id ${properties.uniqueId}`,
       ]);
 
-    stage.say("You create a disk with Terraform.");
+    stage.say("You create a Windows machine with two data disks.");
     await stage.apply();
     look();
 
     stage.say(
-      "The security team turns on disk encryption. Azure records that on the disk; your code says nothing of it.",
+      "You add the AzureDiskEncryption extension. It records its keys on each disk; your code has none of that.",
     );
-    await stage.act("encrypt-disk", { disk: "disk-orders" });
+    await stage.apply({ encrypt: true });
+    look();
 
     stage.say("You plan again, having changed nothing. To replace a disk is to lose its data.");
     await stage.plan();
 
-    stage.say("You grow the disk. It is the same disk afterwards, and still encrypted.");
+    stage.say("You grow the disks. They are the same disks afterwards, and still encrypted.");
     await stage.apply({ size_gb: 256 });
     look();
   },
