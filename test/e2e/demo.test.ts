@@ -52,3 +52,11 @@ test("the firewall story ends with the scanner and the office, and with the seco
   const ending = stdout.slice(stdout.lastIndexOf("Azure now holds"));
   expect(ending.match(/admits \S+/g)).toEqual(["admits 203.0.113.0/24", "admits StorageDataScanner"]);
 });
+
+test("the vault story closes the firewall again, and leaves the rotated key and both policies", async () => {
+  const project = await createProject();
+  const { stdout } = succeeded(await project.holdfast(["demo", "vault"]));
+  expect(stdout).toContain("azurerm_key_vault.shop:");
+  expect(stdout).not.toContain("azurerm_key_vault_key.orders:");
+  expect(stdout.slice(stdout.lastIndexOf("Azure now holds"))).toMatch(/Deny, but for 203.0.113.10\/32\n\s+2 access/);
+});
