@@ -50,6 +50,18 @@ test("a role assignment outlasts a new principal and a lost answer, and ignores 
   expect(errors).toContain(`import it with this id:\n\n  ${assignments()[0]}`);
   expect(errors).toContain(`No role named "Reader's"`);
   expect(assignments()).toHaveLength(1);
+
+  // The answer is lost, the next read lags, and Azure takes the repeat for a second assignment.
+  const troubles = ["drop", { status: 404 }, { status: 409, body: { error: { code: "RoleAssignmentExists" } } }];
+  sandbox.intercept(async ({ method, path }, next) => {
+    if (!path.includes("/roleAssignments/") || (troubles.length === 3 && method !== "PUT")) return;
+    await next();
+    return troubles.shift();
+  });
+  project.write(assignment("late", GROUP_ID, 'role_definition_name = "Owner"'), "late.tf");
+  await project.apply("-target=azurerm_role_assignment.late");
+  expect(troubles).toEqual([]);
+  expect(assignments().slice(1)).toEqual([project.state("azurerm_role_assignment.late").id]);
 });
 
 test("a bad identity name and a principal that is no UUID are refused at plan", async () => {
