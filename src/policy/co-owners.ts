@@ -43,7 +43,10 @@ export function agicReplaces(type: string, resource: ObjectValue, field: string)
   return AGIC_REPLACES.has(field.split(".", 1)[0] ?? "") && isRunByAgic(type, resource);
 }
 
-function isFromAgic({ type, resource, field, label }: Sighting): boolean {
+function isFromAgic({ type, resource, field, label, entry }: Sighting): boolean {
+  // Azure returns no certificate's data, so one that has some in state came from a configuration.
+  const { data, key_vault_secret_id: secret } = objectOf(entry);
+  if (data || secret) return false;
   return agicReplaces(type, resource, field) || (isRunByAgic(type, resource) && Boolean(AGIC_ADDS[field]?.test(label)));
 }
 

@@ -15,8 +15,7 @@ function matches(name: string, patterns: Rule["name"]): boolean {
 export function compile(file: PolicyFile, nativeTypes: readonly string[]): Omit<Policy, "file" | "digest"> {
   const tags = Object.entries(file.default_tags ?? {});
   return {
-    // Terraform normalises every string, and a tag that it changed would never settle.
-    defaultTags: new Map(tags.map(([name, value]) => [name.normalize("NFC"), String(value).normalize("NFC")])),
+    defaultTags: new Map(tags.map(([name, value]) => [name, String(value)])),
     forwarded: new Set(matcher(nativeTypes, file.forward ?? [])),
     forResource: (type, values) => forResource(file, type, values),
   };

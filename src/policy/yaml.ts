@@ -9,6 +9,7 @@ import {
   type Pair,
   parseDocument,
   visit,
+  type YAMLError,
   type YAMLMap,
 } from "yaml";
 import { type Fault, quoted } from "./error.ts";
@@ -23,7 +24,7 @@ export interface Parsed {
   lineOf(path: Path): number;
 }
 
-const TYPED_KEYS = new Set(["version", "hand_over"]);
+const MOST_ALIASES = 1000;
 /** Keys whose values are our own words, which are all in lower case. */
 const KEYWORD_KEYS = new Set(["trust", "forward", "type", "field", "undeclared"]);
 const LISTS = new Set(["fields", "forward", "trust"]);
@@ -32,7 +33,9 @@ const BORDER = /^│ ?/gm;
 
 export function parseYaml(text: string): Parsed {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text.replace(BORDER, ""), {
+  // Terraform normalises every string, and a tag that it changed would never settle.
+  const source = text.normalize("NFC").replace(/\r\n?/g, "\n").replace(BORDER, "");
+  const document = parseDocument(source, {
     lineCounter,
     merge: true,
     uniqueKeys: false,
@@ -43,20 +46,22 @@ export function parseYaml(text: string): Parsed {
   // One slip in the syntax brings many errors after it.
   const [error] = [...document.errors, ...document.warnings];
   if (error) {
-    const advice = /ALIAS|TAG/.test(error.code) ? " Put a pattern that starts with * or ! in quotes." : "";
-    const message =
-      error.code === "MULTIPLE_DOCS"
-        ? 'A second document starts here. Remove the "---".'
-        : `This is not valid YAML: ${error.message}.${advice}`;
-    return { data: null, faults: [{ line: lineCounter.linePos(error.pos[0]).line, message }], lineOf };
+    const { line } = lineCounter.linePos(error.pos[0]);
+    return { data: null, faults: [{ line, message: explained(error, source.split("\n")[line - 1] ?? "") }], lineOf };
   }
 
   const faults: Fault[] = [];
+  let aliases = 0;
   const anchors = new Set<string | undefined>();
   visit(document, {
     Alias(_key, alias) {
-      if (anchors.has(alias.source)) return;
+      if (++aliases > MOST_ALIASES) {
+        faults.push({ line: lineAt(alias), message: `There are over ${MOST_ALIASES} aliases. Write the values out.` });
+        return visit.BREAK;
+      }
+      if (anchors.has(alias.source)) return undefined;
       faults.push({ line: lineAt(alias), message: `Put *${alias.source} in quotes: YAML takes it for an alias.` });
+      return undefined;
     },
     Value(key, node, ancestors) {
       anchors.add(node.anchor);
@@ -77,6 +82,13 @@ export function parseYaml(text: string): Parsed {
   }
 }
 
+function explained({ code, message }: YAMLError, line: string): string {
+  if (code === "MULTIPLE_DOCS") return 'A second document starts here. Remove the "---".';
+  if (line.includes("\u00a0")) return "This line has a no-break space, as text from a web page can. Use plain spaces.";
+  const advice = /ALIAS|TAG/.test(code) ? " Put a pattern that starts with * or ! in quotes." : "";
+  return `This is not valid YAML: ${message}.${advice}`;
+}
+
 function keyName({ key }: Pair): string {
   return isScalar(key) ? (key.source ?? "").toLowerCase() : "";
 }
@@ -92,7 +104,8 @@ function asMeant(
   const key = keys.at(-1) ?? "";
   if (keys[0] === "default_tags" && keys.length > 1) return source;
   if (isKey) return source.toLowerCase();
-  if (value === null || TYPED_KEYS.has(key)) return value;
+  if (value === null || key === "hand_over") return value;
+  if (key === "version") return Number(source) || source;
   return KEYWORD_KEYS.has(key) ? source.toLowerCase() : source;
 }
 

@@ -53,6 +53,8 @@ test.each([
   ["default_tags:\n  a: [1]", ":2: a must be text"],
   [`default_tags: { a: ${"x".repeat(257)} }`, "at most 256 characters"],
   [`default_tags: { ${Array.from({ length: 51 }, (_, n) => `t${n}: x`).join(", ")} }`, "51 tags"],
+  ["trust:\u00a0[aks]\nforward: []", ":1: This line has a no-break space"],
+  [`a: &a x\nb: [${"*a,".repeat(2000)}]`, "over 1000 aliases"],
   ["- trust", "The file must be a map"],
   ["trust: []\n---\nforward: []", ":2: A second document"],
   ['"\\e[2J": 1', '"\\u001b[2j"'],

@@ -20,14 +20,13 @@ export interface Evidence {
   plan: Pick<Plan, "changes" | "drift">;
   reviews: readonly Review[];
   policyFile: string | null;
-  isNative(type: string): boolean;
 }
 
 function keyOf(type: string, values: ObjectValue | null): string {
   return `${type} ${textOf(values?.id).toLowerCase()}`;
 }
 
-export function analyse({ plan, reviews, policyFile, isNative }: Evidence): Drift {
+export function analyse({ plan, reviews, policyFile }: Evidence): Drift {
   const all = sidesOf(plan);
   const reviewed = new Map(reviews.map((review) => [keyOf(review.type, review.prior), review]));
   const children = childrenByParent(all);
@@ -42,7 +41,6 @@ export function analyse({ plan, reviews, policyFile, isNative }: Evidence): Drif
     return {
       address,
       type,
-      native: isNative(type),
       action,
       items: items.sort((left, right) => rank(left) - rank(right)),
     };

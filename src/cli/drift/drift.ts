@@ -1,7 +1,6 @@
 import { relative } from "node:path";
 import { loadPolicy } from "../../policy/load.ts";
 import type { Review } from "../../provider/report/review.ts";
-import { RESOURCES } from "../../resources/families.ts";
 import { CommandError } from "../errors.ts";
 import { withProvider } from "../terraform/attach.ts";
 import { flagValue, type Invocation, isSwitchedOn, readArguments } from "../terraform/invocation.ts";
@@ -28,6 +27,5 @@ export async function drift(invocation: Invocation): Promise<Drift> {
     (attached) => readOnlyPlan(attached, "The plan failed", progress.onEvent),
     (review) => reviews.push(review),
   ).finally(progress.end);
-  const isNative = (type: string): boolean => RESOURCES.has(type) && !policy.forwarded.has(type);
-  return analyse({ plan, reviews, policyFile: policy.file ? relative(invocation.cwd, policy.file) : null, isNative });
+  return analyse({ plan, reviews, policyFile: policy.file ? relative(invocation.cwd, policy.file) : null });
 }

@@ -3,7 +3,7 @@ import type { Finding } from "../../ownership/planning.ts";
 import type { Shapes } from "../../ownership/shape.ts";
 import { objectOf, textOf } from "../../ownership/values.ts";
 import { quoted } from "../../policy/error.ts";
-import { isWhollyKnown, type ObjectValue, type Value } from "../../protocol/value.ts";
+import { isWhollyKnown, type ObjectValue, UNKNOWN, type Value } from "../../protocol/value.ts";
 import { foreignEntries, isHandedOver, type Review } from "../../provider/report/review.ts";
 import { hasMoved, isSame, type Spot, spotsIn } from "./differences.ts";
 import type { Acceptance, Item, Next } from "./model.ts";
@@ -67,25 +67,21 @@ function isStray(finding: Finding | undefined, review: Review | undefined): bool
   return reason !== "sibling";
 }
 
-function foreignOutcome(
-  { policy, config, prior }: Review,
-  { shape, place, label = "", live }: Spot,
-  verdict: Finding | undefined,
-): Outcome {
+function foreignOutcome(review: Review, { place, label = "", live }: Spot, verdict: Finding | undefined): Outcome {
+  const { policy } = review;
   const outcome = (next: Next, acceptedBy: Acceptance | null): Outcome => ({ kind: "foreign", next, acceptedBy });
   if (verdict?.kind === "undeclared" && verdict.action !== "keep") return outcome(verdict.action, null);
   if (isHandedOver(policy, place.field) || policy.undeclared(place.field, label, live) === "keep")
     return outcome("keep", "policy");
   if (verdict?.kind === "undeclared") return outcome("keep", verdict.reason === "platform" ? "default" : null);
-  // With no verdict it is in the configuration. Blocks that `ignore_changes` copied there are not thereby approved.
-  const [top = ""] = place.field.split(".");
-  const isCopy =
-    !config ||
-    config.id === prior?.id ||
-    (top === "tags"
-      ? false
-      : Boolean(shape.fields || top !== place.field) && isDeepStrictEqual(config[top], prior?.[top]));
-  return outcome("keep", isCopy ? null : "configuration");
+  return outcome("keep", isIgnored(review, place.field) ? null : "configuration");
+}
+
+/** What `ignore_changes` copies into the configuration is not thereby approved. Only a copy of blocks can be told. */
+function isIgnored({ shapes, config, prior }: Review, field: string): boolean {
+  const [top = ""] = field.split(".");
+  if (!config || config.id === prior?.id) return true;
+  return Boolean(shapes[top]?.fields) && isDeepStrictEqual(config[top], prior?.[top]);
 }
 
 function changeOutcome(review: Review | undefined, spot: Spot): Outcome {
@@ -98,8 +94,10 @@ function changeOutcome(review: Review | undefined, spot: Spot): Outcome {
         (label === undefined && review.policy.undeclared(place.field, "") === "keep"));
     return { kind, next: "keep", acceptedBy: byPolicy ? "policy" : "configuration" };
   }
+  // Azure chose it, and chooses again when its neighbour changes.
+  if (planned === UNKNOWN && spot.shape.follows) return { kind, next: "unknown", acceptedBy: "configuration" };
   if (planned === undefined) return { kind, next: "remove", acceptedBy: null };
-  if (live === undefined && typeof planned !== "symbol") return { kind, next: "revert", acceptedBy: null };
+  if (live === undefined && planned !== UNKNOWN) return { kind, next: "revert", acceptedBy: null };
   const next = !isWhollyKnown(planned) ? "unknown" : isSame(spot, planned, recorded) ? "revert" : "overwrite";
   return { kind, next, acceptedBy: null };
 }

@@ -14,7 +14,6 @@ export interface Drift {
 export interface ResourceDrift {
   address: string;
   type: string;
-  native: boolean;
   action: Action;
   items: Item[];
 }

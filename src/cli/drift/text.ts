@@ -6,7 +6,7 @@ import { harmless, nextOf, riskOf, type Section, sectionsOf, some, summaryOf, va
 
 /** A longer path gets a line of its own, so that the columns stay where they are. */
 const WIDEST_PATH = 44;
-const HEADINGS = ["", "IS", "NEXT APPLY", "PROBABLY BY"];
+const HEADINGS = ["", "WHAT", "NEXT APPLY", "PROBABLY BY"];
 const SIGNS: Record<Item["kind"], string> = { foreign: "+", added: "+", changed: "~", removed: "-", deleted: "-" };
 const DETAIL = " ".repeat(6);
 

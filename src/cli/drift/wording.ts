@@ -6,7 +6,8 @@ import { HIDDEN } from "./secrets.ts";
 /** A tag on more resources than this is shown once for all. */
 const MOST_REPEATS = 3;
 const MOST_NAMED = 3;
-const LONGEST_VALUE = 200;
+const LONGEST_VALUE = 300;
+const LONGEST_MEMBER = 40;
 
 const NEXT: Record<Next, string> = {
   keep: "keeps it",
@@ -77,8 +78,13 @@ function valueText(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(valueText).join(", ")}]`;
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
   return `{ ${Object.entries(value)
-    .map(([name, member]) => `${name} = ${valueText(member)}`)
+    .map(([name, member]) => `${name} = ${valueText(ending(member))}`)
     .join(", ")} }`;
+}
+
+/** In a block, the end of an id or URL says enough. */
+function ending(member: unknown): unknown {
+  return typeof member === "string" && member.length > LONGEST_MEMBER ? `...${member.slice(-LONGEST_MEMBER)}` : member;
 }
 
 function shortened(text: string): string {
@@ -126,9 +132,9 @@ export function summaryOf({ resources, checked, findings, pending }: Drift): [st
       ? `${count(findings, "finding")} in ${affected} of ${count(checked, "resource")}.`
       : `No findings in ${count(checked, "resource")}.`,
     ...(urgent > 0
-      ? [`${urgent} ${urgent === 1 ? "grants access or outranks" : "grant access or outrank"} a rule of yours.`]
+      ? [`${urgent} of them ${urgent === 1 ? "grants access or outranks" : "grant access or outrank"} your own rules.`]
       : []),
-    ...(accepted > 0 ? [`${count(accepted, "accepted difference")} not counted.`] : []),
+    ...(accepted > 0 ? [`${count(accepted, "accepted difference")} listed and not counted.`] : []),
     ...(pending.length > 0 ? [`For other reasons, the next apply changes ${count(pending.length, "resource")}.`] : []),
   ];
 }

@@ -3,6 +3,7 @@ import type { Marks } from "../../ownership/marks.ts";
 import type { Finding } from "../../ownership/planning.ts";
 import type { ResourcePolicy } from "../../ownership/policy.ts";
 import type { Shapes } from "../../ownership/shape.ts";
+import { coOwnerOf } from "../../policy/co-owners.ts";
 import type { ObjectValue } from "../../protocol/value.ts";
 
 /** What planning one resource found. */
@@ -25,18 +26,21 @@ export function isHandedOver(policy: ResourcePolicy, field: string): boolean {
 }
 
 /** The entries that other writers added, by the marks or by the policy's word, without those inside them. */
-export function foreignEntries({ shapes, prior, config, marks, policy }: Review): PlacedEntry[] {
+export function foreignEntries({ type, shapes, prior, config, marks, policy }: Review): PlacedEntry[] {
   const configured = new Set(Array.from(allEntries(shapes, config ?? {}), ({ place }) => place.address));
-  const keptByPolicy = ({ place, entry }: PlacedEntry): boolean =>
-    [configured, marks.declared, marks.sibling].every((ours) => !ours.has(place.address)) &&
-    policy.undeclared(place.field, entry.label, entry.value) === "keep";
+  const isOthers = ({ place: { address, field }, entry: { label, value } }: PlacedEntry): boolean => {
+    if ([configured, marks.declared, marks.sibling].some((ours) => ours.has(address))) return false;
+    // With no configuration to compare, a broad rule would cover the user's own entries too.
+    if (!config) return coOwnerOf({ type, resource: prior ?? {}, field, label, entry: value }) !== undefined;
+    return isHandedOver(policy, field) || policy.undeclared(field, label, value) === "keep";
+  };
   const found: PlacedEntry[] = [];
   for (const placed of allEntries(shapes, prior ?? {})) {
     const { address } = placed.place;
     const last = found.at(-1);
     if (last && address.startsWith(last.place.address)) continue;
     const isMarked = marks.foreign.has(address) || marks.unsure.has(address);
-    if (isMarked || keptByPolicy(placed)) found.push(placed);
+    if (isMarked || isOthers(placed)) found.push(placed);
   }
   return found;
 }
