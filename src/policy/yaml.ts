@@ -33,8 +33,7 @@ const BORDER = /^│ ?/gm;
 
 export function parseYaml(text: string): Parsed {
   const lineCounter = new LineCounter();
-  // Terraform normalises every string, and a tag that it changed would never settle.
-  const source = text.normalize("NFC").replace(/\r\n?/g, "\n").replace(BORDER, "");
+  const source = text.replace(/\r\n?/g, "\n").replace(BORDER, "");
   const document = parseDocument(source, {
     lineCounter,
     merge: true,
@@ -102,7 +101,8 @@ function asMeant(
 ): unknown {
   const keys = ancestors.filter((each) => isPair(each)).map(keyName);
   const key = keys.at(-1) ?? "";
-  if (keys[0] === "default_tags" && keys.length > 1) return source;
+  // Terraform normalises every string, and a tag that it changed would never settle.
+  if (keys[0] === "default_tags" && keys.length > 1) return source.normalize("NFC");
   if (isKey) return source.toLowerCase();
   if (value === null || key === "hand_over") return value;
   if (key === "version") return Number(source) || source;

@@ -84,7 +84,12 @@ test.concurrent("an imported forwarded resource has no foreign tags, and going b
       location            = "westeurope"
       tags                = { mine = "y" }
     }`);
-  expect((await project.apply()).warnings).toMatch(/^Removing tags "old", which the configuration does not have/);
+  const saved = await project.plan();
+  expect(saved.warnings).toMatch(/^Removing tags "old", which the configuration does not have/);
+  project.write("default_tags: { a: b }", POLICY);
+  expect((await project.run(["apply", saved.file])).stderr).toMatch(/^holdfast: the policy has changed/);
+  project.write("# Nothing after all.", POLICY);
+  await project.apply(saved.file);
   expect(project.sandbox.get(id).tags).toEqual({ mine: "y" });
   expect((await project.official.plan()).changes).toEqual({});
 });

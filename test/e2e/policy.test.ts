@@ -49,7 +49,7 @@ test.concurrent("the lines in warnings work as printed, and trust keeps only the
   above(`${trust}fields: [{ type: "*_security_group", name: "W*", field: security_rule, undeclared: fail }]`);
   expect((await project.fails("plan")).errors).toMatch(/^Undeclared security_rule "rogue" in/);
   above(trust);
-  await project.apply();
+  expect((await project.apply()).diagnostics).toHaveLength(1);
   expect(namesIn(sandbox, id, "securityRules").map((name) => name.slice(0, 5))).toEqual([
     ...Array(6).fill("Micro"),
     "https",

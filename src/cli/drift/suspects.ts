@@ -27,7 +27,7 @@ export function writerOf(
   return SIGNATURES.find(([signature]) => signature.test(`${field} ${label}`))?.[1] ?? null;
 }
 
-const ACCESS_LIST = /(^|\.)(ip_rules|virtual_network_subnet_ids|private_link_access|access_policy|bypass)$/;
+const ACCESS_LIST = /(^|\.)(ip_rules|virtual_network_subnet_ids|private_link_access|access_policy)$/;
 const ACCESS_SWITCH = /(^|\.)(access|action|default_action)$/;
 
 /** Whether what Azure now holds here lets somebody in. */

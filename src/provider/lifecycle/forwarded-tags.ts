@@ -60,7 +60,7 @@ class ForwardedTags implements ForwardedType {
       ? plan({ shapes, config: defaulted.config, prior, marks, policy })
       : {};
 
-    const tags = differs(planned.tags, config?.tags) ? planned.tags : undefined;
+    const tags = differs(planned.tags, config?.tags, [defaulted?.config.tags, prior?.tags]) ? planned.tags : undefined;
     const ours = await ask(tags);
     const plain = tags !== undefined && ours.replacedBy.length > 0 ? await ask() : ours;
     // The list of types is from other versions than the installed one, so its own plan has the last word.
@@ -112,8 +112,15 @@ class ForwardedTags implements ForwardedType {
   }
 }
 
-function differs(planned: Value | undefined, configured: Value | undefined): boolean {
+/** Where the plan cannot tell the tags yet, they differ if any of the `sources` has a name to add. */
+function differs(planned: Value | undefined, configured: Value | undefined, sources: (Value | undefined)[]): boolean {
+  if (planned === undefined || configured === UNKNOWN) return false;
+  if (planned === UNKNOWN) {
+    return sources.some((tags) =>
+      Object.keys(objectOf(tags)).some((name) => !Object.hasOwn(objectOf(configured), name)),
+    );
+  }
   const present = (tags: Value | undefined): ObjectValue =>
     Object.fromEntries(Object.entries(objectOf(tags)).filter(([, value]) => value !== null));
-  return planned !== undefined && planned !== UNKNOWN && !isDeepStrictEqual(present(planned), present(configured));
+  return !isDeepStrictEqual(present(planned), present(configured));
 }

@@ -1,3 +1,4 @@
+import { textOf } from "../../ownership/values.ts";
 import type { Defaulted } from "../../policy/tags.ts";
 import type { Diagnostic } from "../../protocol/diagnostic.ts";
 import { entriesDiagnostic, fieldDiagnostic, type Group, tagsDiagnostic, type Undeclared } from "./findings.ts";
@@ -37,7 +38,10 @@ export class Reporter {
         : entriesDiagnostic(subject, group, marks);
       if (diagnostic) diagnostics.push(diagnostic);
     }
-    return ending ? [...diagnostics, ...lossDiagnostics(subject, review)] : diagnostics;
+    if (ending) diagnostics.push(...lossDiagnostics(subject, review));
+    // `apply` plans a resource twice.
+    const id = `${type} ${textOf(prior?.id)}`;
+    return diagnostics.filter(({ severity, summary }) => severity === "error" || this.isNews(`${id} ${summary}`));
   }
 
   tagsLeftOut(subject: Subject, { leftOut, limit }: Defaulted): Diagnostic[] {
