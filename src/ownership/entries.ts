@@ -1,7 +1,7 @@
 import type { AttributePath } from "../protocol/diagnostic.ts";
 import { isWhollyKnown, type ObjectValue, UNKNOWN, type Value } from "../protocol/value.ts";
 import type { Collection, Entry, Shape, Shapes } from "./shape.ts";
-import { canonicalItem, itemsOf, numberOf, objectOf, textOf } from "./values.ts";
+import { canonicalItem, isBlank, itemsOf, numberOf, objectOf, textOf } from "./values.ts";
 
 /** Where a value is in its resource. */
 export interface Place {
@@ -111,4 +111,13 @@ export function* allEntries(shapes: Shapes, object: ObjectValue, parent: Place =
       yield* allEntries(entryShapes(shape) ?? {}, objectOf(entry.value), place);
     }
   }
+}
+
+/** The addresses of the values inside entries that a standalone resource could manage, such as a subnet's route table. */
+export function standaloneValues(shapes: Shapes, object: ObjectValue): string[] {
+  return [...allEntries(shapes, object)].flatMap(({ shape, place, entry }) =>
+    Object.entries(entryShapes(shape) ?? {})
+      .filter(([name, { standalone }]) => standalone && !isBlank(objectOf(entry.value)[name]))
+      .map(([name]) => fieldPlace(place, name).address),
+  );
 }

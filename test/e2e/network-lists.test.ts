@@ -98,27 +98,36 @@ test.for(CLIS)(
   },
 );
 
-test("an inline subnet's attachments conflict with associations, and move to them and back", async () => {
+test("a subnet in use and its attachments move between inline and standalone without leaving Azure", async () => {
   const base = GROUP + routeTable() + securityGroup();
   const attached =
     "security_group = azurerm_network_security_group.main.id\nroute_table_id = azurerm_route_table.main.id";
-  const inline = base + virtualNetwork(inlineSubnet("a", 1) + inlineSubnet("b", 2, attached));
+  const inline = base + virtualNetwork(inlineSubnet("a", 1, attached) + inlineSubnet("b", 2, attached));
+  const standalone = subnet("a", 1) + associations("a", "azurerm_subnet.a.id") + associations("b", INLINE_B);
   const project = await createProject({ hcl: inline });
   await project.apply();
+  await project.sandbox.request("PUT", networkId("networkInterfaces/nic"), {
+    location: "westeurope",
+    properties: {
+      ipConfigurations: [
+        { name: "first", properties: { subnet: { id: networkId("virtualNetworks/main/subnets/a") } } },
+      ],
+    },
+  });
 
-  project.write(inline + associations("b", INLINE_B) + subnet("a", 1));
+  project.write(inline + standalone);
   const { errors } = await project.fails("plan");
   expect(errors).toMatch(/Two resources claim subnet "a" of "main"/);
   expect(errors).toMatch(/Two resources claim subnet.security_group/);
 
-  project.write(base + virtualNetwork(inlineSubnet("a", 1) + inlineSubnet("b", 2)) + associations("b", INLINE_B));
-  await project.apply();
-  expect(subnetsIn(project).b).toMatchObject(ATTACHED);
-
-  project.write(inline);
-  await project.apply();
-  expect(subnetsIn(project).b).toMatchObject(ATTACHED);
-  expect(await project.plan()).toMatchObject({ changes: {}, warnings: "" });
+  project.sandbox.requests.length = 0;
+  for (const hcl of [base + virtualNetwork(inlineSubnet("b", 2)) + standalone, inline]) {
+    project.write(hcl);
+    expect((await project.apply()).warnings).toBe("");
+    expect(writesIn(project.sandbox)).toEqual([]);
+    expect(await project.plan()).toMatchObject({ changes: {}, warnings: "" });
+  }
+  expect(subnetsIn(project)).toMatchObject({ a: ATTACHED, b: ATTACHED });
 });
 
 test("twenty subnets and their associations apply in parallel with forwarded types that write the same network", async () => {

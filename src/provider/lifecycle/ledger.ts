@@ -45,6 +45,7 @@ export class Ledger {
   private readonly created = new Set<string>();
   private readonly intents = new Map<string, Intent>();
   private readonly leftInPlace = new Set<string>();
+  private readonly awaited = new Set<string>();
 
   constructor(
     private readonly run: Run,
@@ -81,6 +82,17 @@ export class Ledger {
   async wasInState(type: string, id: string): Promise<boolean> {
     await this.pull();
     return this.recorded.has(keyOf(type, id));
+  }
+
+  /** A standalone resource is planned to be created for this entry. */
+  noteAwaited(seat: Seat): void {
+    this.awaited.add(seatKey(seat));
+  }
+
+  /** The parent lets the entry go, and a sibling is about to take it over, so it need not leave Azure in between. */
+  isHandedOn(parentType: string, parentId: string, address: string): boolean {
+    const releases = this.intents.get(keyOf(parentType, parentId))?.releases.has(address);
+    return Boolean(releases) && this.awaited.has(seatKey({ parentId, address }));
   }
 
   wasCreated(type: string, id: string): boolean {

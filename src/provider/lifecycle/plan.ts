@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { type Claim, type Claimant, entryClaims } from "../../ownership/claims.ts";
+import { standaloneValues } from "../../ownership/entries.ts";
 import { noMarks } from "../../ownership/marks.ts";
 import { type Plan, plan } from "../../ownership/plan.ts";
 import { textOf } from "../../ownership/values.ts";
@@ -46,7 +47,7 @@ export async function planResource(walk: Walk, request: PlanRequest): Promise<Pl
   // The second plan of a replacement gets the first one's private state, and must not conflict with it.
   const claimToken = (prior ? undefined : stored.claimToken) ?? randomUUID();
   const id = prior && !replaced ? textOf(prior.id) : await foreseeId(walk, type, planned);
-  if (id !== undefined) noteIntent(walk, request.type, id, result);
+  if (id !== undefined) noteIntent(walk, type, id, replaced ? null : prior, result);
   const diagnostics: Diagnostic[] = [
     ...reporter.planned({ ...review, findings: result.findings, replaced }),
     ...(replaced
@@ -81,16 +82,27 @@ async function foreseeId(walk: Walk, { ids }: ResourceType, planned: ObjectValue
   return ids.format(planned, azure);
 }
 
-function noteIntent(walk: Walk, type: string, id: string, { inline, findings }: Plan): void {
+function noteIntent(
+  walk: Walk,
+  type: ResourceType,
+  id: string,
+  prior: ObjectValue | null,
+  { planned, inline, findings }: Plan,
+): void {
+  const { catalog, ledger } = walk.process;
+  const seat = prior ? undefined : seatOf(catalog, type, id, planned);
+  if (seat) ledger.noteAwaited(seat);
+  const staying = new Set(standaloneValues(type.fields, planned));
+  const cleared = standaloneValues(type.fields, prior ?? {}).filter((address) => !staying.has(address));
   const released = findings.filter(
     (finding) =>
       finding.kind === "undeclared" &&
       (finding.reason === "declared" || (finding.reason === "unrecorded" && finding.action === "remove")),
   );
   const removed = findings.filter((finding) => finding.kind === "undeclared" && finding.action === "remove");
-  walk.process.ledger.noteIntent(type, id, {
+  ledger.noteIntent(type.definition.type, id, {
     declares: new Set(inline.map(({ place }) => place.address)),
-    releases: new Set(released.map(({ place }) => place.address)),
+    releases: new Set([...released.map(({ place }) => place.address), ...cleared]),
     removes: new Set(removed.map(({ place }) => place.address)),
   });
 }

@@ -28,7 +28,10 @@ replay("delete-in-use", {
     const subnetId = properties.ipConfigurations[0].properties.subnet.id;
     const addressPrefix = "10.0.0.0/24";
     await sandbox.request("PUT", properties.networkSecurityGroup.id, { location });
-    await sandbox.request("PUT", parentOf(subnetId), { location, properties: { addressSpace: { addressPrefixes: [addressPrefix] } } });
+    await sandbox.request("PUT", parentOf(subnetId), {
+      location,
+      properties: { addressSpace: { addressPrefixes: [addressPrefix] } },
+    });
     await sandbox.request("PUT", subnetId, { properties: { addressPrefix } });
   },
 });

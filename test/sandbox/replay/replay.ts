@@ -196,7 +196,8 @@ class Player {
 }
 
 function showsWork({ method, status, responseBody }: Interaction): boolean {
-  if (status === 429 || /^AnotherOperationInProgress$|InUse|CannotBeDeleted$/.test(responseBody?.error?.code)) return true;
+  if (status === 429 || /^AnotherOperationInProgress$|InUse|CannotBeDeleted$/.test(responseBody?.error?.code))
+    return true;
   const state = responseBody?.status ?? responseBody?.properties?.provisioningState ?? "Succeeded";
   return method === "GET" && (status === 202 || !["Succeeded", "Failed", "Canceled"].includes(state));
 }
