@@ -134,6 +134,34 @@ test("inherited state costs no data-plane call until the configuration needs one
   expect((await project.fails("apply")).errors).toMatch(/Cannot write static_website[\s\S]*firewall/);
 });
 
+test("state of an older schema version is upgraded, and the official provider's types work beside the account", async () => {
+  const forwarded = `
+    resource "azurerm_storage_container" "main" {
+      name               = "data"
+      storage_account_id = ${ACCOUNT}.id
+    }
+    resource "azurerm_storage_account_static_website" "main" {
+      storage_account_id = ${ACCOUNT}.id
+      index_document     = "index.html"
+    }`;
+  const settings =
+    "allow_nested_items_to_be_public = false\ncross_tenant_replication_enabled = true\nblob_properties { versioning_enabled = true }";
+  const project = await createProject({ official: true, hcl: GROUP + account("logs", settings) + forwarded });
+  await project.apply();
+  expect(service(project, "blob")).toMatchObject({ isVersioningEnabled: true, staticWebsite: { enabled: true } });
+  expect(project.sandbox.get(`${ID}/blobServices/default/containers/data`)).toBeDefined();
+
+  const state = JSON.parse(project.read("terraform.tfstate"));
+  const [instance] = state.resources.find(({ type }) => type === "azurerm_storage_account").instances;
+  const { allow_nested_items_to_be_public, cross_tenant_replication_enabled: _, ...rest } = instance.attributes;
+  Object.assign(instance, {
+    schema_version: 2,
+    attributes: { ...rest, allow_blob_public_access: allow_nested_items_to_be_public },
+  });
+  project.write(JSON.stringify(state), "terraform.tfstate");
+  expect((await project.plan("-refresh=false")).changes).toEqual({});
+});
+
 test("a website waits for its host name, is repaired, and does not stop the plan of an account that closes", async () => {
   const hcl = (more = "") => GROUP + account("logs", `${website("index.html")}\n${more}`);
   const project = await createProject({ cli: "tofu", hcl: hcl() });

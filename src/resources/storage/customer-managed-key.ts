@@ -4,14 +4,14 @@ import { lastSegment } from "../../azure/documents/kind.ts";
 import { hasStatus } from "../../azure/documents/read.ts";
 import { textOf } from "../../ownership/values.ts";
 import { DiagnosticError } from "../../protocol/diagnostic.ts";
-import { UNKNOWN, type Value } from "../../protocol/value.ts";
+import { UNKNOWN } from "../../protocol/value.ts";
 import { lowerCase, reference } from "../common/fields.ts";
 import { USER_IDENTITY_ID } from "../common/identity.ts";
 import { idLike, matches, notBlank, uuid } from "../definition/checks.ts";
-import type { Call, Part, ResourceDefinition } from "../definition/definition.ts";
+import type { Call, Part, PlanRule, ResourceDefinition } from "../definition/definition.ts";
 import { block, type Field, type Fields, type Options, text } from "../definition/field.ts";
 import { exactlyOneOf, requires } from "../definition/rules.ts";
-import { VAULT_DOCUMENT, VAULT_ID } from "../vault/document.ts";
+import { VAULT_DOCUMENT, VAULT_ID, vaultNamed } from "../vault/document.ts";
 import { ACCOUNT_TYPE, SECTION_OF_ACCOUNT, sectionOf, storageAccountId } from "./document.ts";
 
 export const ENCRYPTION = "properties.encryption";
@@ -87,16 +87,15 @@ function piece(at: string, follows: string[], options: Options): Field {
 
 /** The account knows its vault by URL alone, so the id is the one in state, or else is looked up by name. */
 const vault: Part = {
-  async load({ azure, signal, id, major, values }, encryption): Promise<JsonObject | undefined> {
+  async load(call, encryption): Promise<JsonObject | undefined> {
+    const { id, major, values } = call;
     if (major !== 4) return undefined;
     const name = /\/\/([^.]+)/.exec(textAt(encryption, `${KEY}.keyvaulturi`))?.[1] ?? "";
-    const isIt = (vaultId: Value | undefined): boolean => sameText(lastSegment(textOf(vaultId)), name);
-    if (isIt(values.key_vault_id)) return { id: textOf(values.key_vault_id) };
+    const known = textOf(values.key_vault_id);
+    if (sameText(lastSegment(known), name)) return { id: known };
     if (isInHsm(encryption) || textAt(encryption, "identity.federatedIdentityClientId")) return {};
     try {
-      const path = `${id.split("/", 3).join("/")}/providers/Microsoft.KeyVault/vaults`;
-      const vaults = await azure.list(path, { apiVersion: VAULT_DOCUMENT.apiVersion, signal });
-      return vaults.find((one) => isIt(textAt(one, "id"))) ?? {};
+      return (await vaultNamed(call, id, name)) ?? {};
     } catch (error) {
       if (hasStatus(error, 403)) return {};
       throw error;
@@ -142,11 +141,13 @@ export const customerManagedKey: ResourceDefinition = {
     user_assigned_identity_id: userIdentity({ empty: "" }),
     federated_identity_client_id: text("identity.federatedIdentityClientId", { check: uuid }),
   },
-  rules: [
-    exactlyOneOf(...KEY_IDS, ...VAULTS),
-    requires("federated_identity_client_id", "user_assigned_identity_id"),
-    ...VAULTS.map((name) => requires(name, "key_name")),
-  ],
+  rules: [exactlyOneOf(...KEY_IDS, ...VAULTS), requires("federated_identity_client_id", "user_assigned_identity_id")],
+  // Once the key is set, state knows its name.
+  planRules: VAULTS.map(
+    (name): PlanRule =>
+      ({ prior, config }) =>
+        !prior && requires(name, "key_name")(config),
+  ),
   parts: { vault },
   memberOf: {
     parentType: ACCOUNT_TYPE,

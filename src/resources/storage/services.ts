@@ -2,7 +2,7 @@ import type { JsonObject } from "../../azure/azure.ts";
 import { objectAt, setAt, textAt, valueAt } from "../../azure/documents/json.ts";
 import { lookUntil } from "../../azure/documents/read.ts";
 import { blocksOf } from "../../ownership/values.ts";
-import { between, matches } from "../definition/checks.ts";
+import { between } from "../definition/checks.ts";
 import type { Call, Part } from "../definition/definition.ts";
 import {
   block,
@@ -23,6 +23,13 @@ import { offers } from "./kinds.ts";
 
 const NEW_SERVICE_MS = 120_000;
 const SMB = "protocolSettings.smb";
+const SERVICE_VERSIONS = `
+  2008-10-27 2009-04-14 2009-07-17 2009-09-19 2011-08-28 2012-02-12 2013-08-15 2014-02-14 2015-02-21 2015-04-05
+  2015-07-08 2015-12-11 2016-05-31 2017-04-17 2017-07-29 2017-11-09 2018-03-28 2018-11-09 2019-02-02 2019-07-07
+  2019-12-12 2020-02-10 2020-04-08 2020-06-12 2020-10-02 2020-12-06 2021-02-12 2021-04-10 2021-06-08 2021-08-06
+  2021-10-04 2021-12-02 2022-11-02 2023-01-03 2023-11-03`
+  .trim()
+  .split(/\s+/);
 
 /** A policy that is a block while it is enabled. */
 function policy(at: string, days: Options, more: Fields = {}): Field {
@@ -43,7 +50,7 @@ export const blobProperties: Field = block(
     last_access_time_enabled: flag("lastAccessTimeTrackingPolicy.enable", { default: false }),
     default_service_version: text("defaultServiceVersion", {
       computed: true,
-      check: matches(/^20\d\d-\d\d-\d\d$/, "be a version of the blob service, such as 2023-11-03"),
+      oneOf: SERVICE_VERSIONS,
     }),
     cors_rule: corsRule,
     delete_retention_policy: policy(

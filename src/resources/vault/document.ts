@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { JsonObject } from "../../azure/azure.ts";
-import { objectsAt, setAt, textAt, valueAt } from "../../azure/documents/json.ts";
-import type { DocumentKind, Write } from "../../azure/documents/kind.ts";
+import { objectsAt, sameText, setAt, textAt, valueAt } from "../../azure/documents/json.ts";
+import type { Access, DocumentKind, Write } from "../../azure/documents/kind.ts";
 import { nameField } from "../common/fields.ts";
 import { idLike } from "../definition/checks.ts";
 import type { Field } from "../definition/field.ts";
@@ -47,3 +47,14 @@ export const VAULT_DOCUMENT: DocumentKind = {
   retryOn: [{ codes: ["ConflictError"], forMs: 120_000 }],
   save: saveVault,
 };
+
+/** Looks in the subscription of the resource `near`, or in the provider's when that is empty. */
+export async function vaultNamed(
+  { azure, signal }: Access,
+  near: string,
+  name: string,
+): Promise<JsonObject | undefined> {
+  const subscription = near.split("/", 3).join("/") || `/subscriptions/${azure.subscriptionId}`;
+  const vaults = await azure.list(`${subscription}/providers/Microsoft.KeyVault/vaults`, { apiVersion, signal });
+  return vaults.find((one) => sameText(textAt(one, "name"), name));
+}

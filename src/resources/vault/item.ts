@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../azure/azure.ts";
-import { mergePatch, sameText, textAt, valueAt } from "../../azure/documents/json.ts";
+import { mergePatch, textAt, valueAt } from "../../azure/documents/json.ts";
 import { type DocumentKind, lastSegment } from "../../azure/documents/kind.ts";
 import { lookUntil } from "../../azure/documents/read.ts";
 import { AzureError } from "../../azure/errors.ts";
@@ -7,7 +7,7 @@ import { textOf } from "../../ownership/values.ts";
 import { DiagnosticError } from "../../protocol/diagnostic.ts";
 import type { Around, Call, IdFormat, ResourceDefinition } from "../definition/definition.ts";
 import { inVault, vaultUrl } from "./data-plane.ts";
-import { VAULT_DOCUMENT } from "./document.ts";
+import { VAULT_DOCUMENT, vaultNamed } from "./document.ts";
 import { hasPurgeProtection, insistOnRecovery, isOn } from "./soft-delete.ts";
 
 /** What differs between keys and secrets in how they are written. */
@@ -50,14 +50,10 @@ function itemId(collection: string): IdFormat {
  * first. After an import, or a move to another group, the vault is found by its name.
  */
 async function vaultOf(call: Call): Promise<JsonObject | undefined> {
-  const { azure, signal, operation } = call;
   const id = textOf(call.values.key_vault_id);
   const vault = id ? await call.read({ id, kind: VAULT_DOCUMENT }) : undefined;
-  if (vault || operation === "create") return vault;
-  const subscription = id.split("/", 3).join("/") || `/subscriptions/${azure.subscriptionId}`;
-  const { apiVersion } = VAULT_DOCUMENT;
-  const vaults = await azure.list(`${subscription}/providers/Microsoft.KeyVault/vaults`, { apiVersion, signal });
-  return vaults.find((one) => sameText(textAt(one, "name"), splitItemId(call.id).vaultName));
+  if (vault || call.operation === "create") return vault;
+  return vaultNamed(call, id, splitItemId(call.id).vaultName);
 }
 
 /** The newest version, with the id of its vault under `vaultId`. */
