@@ -13,6 +13,15 @@ export interface Claim {
   title: string;
 }
 
+/** A claim on something in a resource whose id is unknown, most likely because the plan creates it. */
+export interface BlindClaim {
+  /** The types that the resource can have. */
+  hosts: readonly string[];
+  /** The argument that names the thing, and its value. */
+  field: string;
+  value: string | number;
+}
+
 export interface Claimant {
   /** Tells a second plan of one resource, as for a replacement, from the plan of another. */
   token: string;
@@ -46,6 +55,16 @@ export function entryClaims(document: string, shape: Shape, address: string, fie
 /** The claims of one walk of Terraform's graph. */
 export class ClaimBook {
   private readonly holders = new Map<string, Claimant>();
+  private readonly blind = new Map<string, Set<string>>();
+
+  /** Whether more resources now make this claim than the plan creates hosts for them. Hosts are planned first. */
+  overbooks({ token, type }: Claimant, { hosts, field, value }: BlindClaim): boolean {
+    const key = [type, field, value].join();
+    const tokens = (this.blind.get(key) ?? new Set()).add(token);
+    this.blind.set(key, tokens);
+    const created = [...this.holders.values()].filter((one) => one.action === "create" && hosts.includes(one.type));
+    return created.length > 0 && tokens.size > created.length;
+  }
 
   /** Returns the first claim that another resource holds already. */
   enter(claimant: Claimant, claims: readonly Claim[]): Conflict | undefined {

@@ -47,9 +47,19 @@ test("eight disks attach, change and detach while their machine is updated", asy
   expect(powerActions(project).filter((action) => action === "deallocate").length).toBeLessThan(9);
   expect(await power(project, "linux")).toBe("running");
 
-  project.write(machine("linux", { more: 'user_data = "aGk="' }) + loose({ sku: "Premium_LRS", attached: 1 }));
+  project.write(
+    machine("linux", { size: "Standard_F8s_v2", more: 'user_data = "aGk="' }) +
+      loose({ sku: "Premium_LRS", attached: 1 }),
+  );
+  // Somebody attaches a disk of their own between our read and our write.
+  const stopRacing = project.sandbox.intercept(async ({ method, body }) => {
+    if (method !== "PATCH" || !body?.properties?.storageProfile?.dataDisks) return;
+    stopRacing();
+    const theirs = JSON.stringify({ lun: 9, name: "theirs", createOption: "Empty", diskSizeGB: 4 });
+    await project.sandbox.act("portal", { resource: LINUX, append: `properties.storageProfile.dataDisks=${theirs}` });
+  });
   await project.apply();
-  expect(attached(project)).toEqual(["0 linux-0"]);
+  expect(attached(project)).toEqual(["0 linux-0", "9 theirs"]);
   expect(held(project, diskId("linux-7")).properties.diskState).toBe("Unattached");
   expect((await project.plan()).changes).toEqual({});
 });
@@ -61,6 +71,16 @@ test("a machine that had to stop is put back as it was, or the error says how it
   await project.apply();
 
   project.write(config("Standard_F2s_v2", 64));
+  const stopWatching = project.sandbox.intercept(({ method }) => {
+    if (method !== "PATCH") return undefined;
+    stopWatching();
+    interrupted.child.kill("SIGINT");
+    return { status: 429, headers: { "retry-after": "600" }, body: { error: { code: "TooManyRequests" } } };
+  });
+  const interrupted = project.start(["apply", "-auto-approve", "-no-color"]);
+  expect((await interrupted.result).output).toMatch(/started again/);
+  expect(await power(project, "linux")).toBe("running");
+
   const allowResize = refuse(project, "PATCH", "/linux");
   expect((await project.fails("apply")).errors).toMatch(/No capacity for \/linux.*started again, and is running/s);
   expect(await power(project, "linux")).toBe("running");
@@ -127,7 +147,12 @@ test("a failed extension needs no import, and its settings and secrets make no n
 });
 
 test("bad input is an error at plan time that names the attribute", async () => {
-  const project = await machineProject({ hcl: machine("windows") + disks("windows", { count: 2, attached: 1 }) });
+  const project = await machineProject({ hcl: machine("windows") + disks("windows", { count: 2, lun: "0" }) });
+  // The machine has no id yet, so the plan cannot be sure.
+  const unsure = await project.fails("apply");
+  expect(unsure.warnings).toContain("Two resources seem to claim lun 0");
+  expect(unsure.errors).toContain('Two resources claim lun 0 of "windows"');
+  project.write(machine("windows") + disks("windows", { count: 2, attached: 1 }));
   await project.apply();
   project.sandbox.requests.length = 0;
   const errorsOf = async (hcl: string) => {
@@ -147,7 +172,7 @@ test("bad input is an error at plan time that names the attribute", async () => 
   );
   expect(shrunk).toMatch(/Invalid disk_size_gb\nThe disk has 127 GB/);
   expect(shrunk).toMatch(/Invalid disk_size_gb\nThe disk has 64 GB/);
-  const imported = `import {\nto = ${address("linux")}\nid = "${machineId("windows")}"\n}`;
+  const imported = `\nimport {\nto = ${address("linux")}\nid = "${machineId("windows")}"\n}`;
   expect(await errorsOf(machine("linux") + imported)).toContain("Import it as azurerm_windows_virtual_machine");
   expect(project.sandbox.requests.filter(({ method }) => /PUT|PATCH|DELETE/.test(method))).toEqual([]);
 });

@@ -75,6 +75,8 @@ test("a restore replaces no machine, and destroy deletes only the OS disk that a
   const { vmId } = held(project, machineId("windows")).properties;
   await project.sandbox.act("restore-machine", { machine: machineId("linux") });
   await project.sandbox.act("restore-machine", { machine: machineId("windows"), forgetImage: true });
+  // A machine that was put together again from its disk has no OS profile.
+  delete project.sandbox.cloud.store.find(machineId("windows"))?.properties.osProfile;
 
   const { changes, warnings } = await project.apply();
   expect(changes).toEqual({});
@@ -141,7 +143,8 @@ test("the identity, tags and extension that Policy gave a machine stay through o
 test.skipIf(LACKS_SCHEMA_5)("5.x: machines are made, encrypted and left alone", async () => {
   const project = await machineProject({ hcl: encrypted() + script("{}", "{}") });
   await installFakeOfficial(project);
-  await project.apply();
+  // Two new machines may each have a LUN 0.
+  expect((await project.apply()).warnings).toBe("");
   expect(held(project, DATA_DISKS[0]).properties.encryptionSettingsCollection.enabled).toBe(true);
   expect((await project.plan()).changes).toEqual({});
   const state = project.state(address("windows"));

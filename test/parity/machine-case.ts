@@ -142,6 +142,8 @@ export function machineCase(system: System): Pick<ParityCase, "steps" | "existin
       os_disk {
         caching              = "ReadOnly"
         storage_account_type = "Standard_LRS"
+        # It cannot be deallocated for this.
+        write_accelerator_enabled = ${n === 2}
         diff_disk_settings {
           option    = "Local"
           placement = "ResourceDisk"

@@ -11,7 +11,7 @@ import { isWhollyKnown, type ObjectValue } from "../../protocol/value.ts";
 import { distinctMapKeys } from "../../resources/definition/plan-rules.ts";
 import { diagnosticsOf } from "../../resources/definition/validate.ts";
 import type { PlanRequest, PlanResult } from "../native.ts";
-import { conflictDiagnostic, twinDiagnostics } from "../report/conflicts.ts";
+import { conflictDiagnostic, overbookedDiagnostic, twinDiagnostics } from "../report/conflicts.ts";
 import type { ResourceType } from "./catalog.ts";
 import { checkLocation } from "./locations.ts";
 import { seatOf } from "./membership.ts";
@@ -59,6 +59,9 @@ export async function planResource(walk: Walk, request: PlanRequest): Promise<Pl
     const action = unchanged ? "none" : prior ? "update" : "create";
     diagnostics.push(...claimWhole(walk, id, { token: claimToken, type: request.type, action }));
   }
+  const blind = prior ? undefined : definition.claimsBlindly?.(planned);
+  if (blind && walk.claims.overbooks({ token: claimToken, type: request.type }, blind))
+    diagnostics.push(overbookedDiagnostic(request.type, blind));
   if (!unchanged) {
     const view = { planned, prior, config, marks, feature: walk.feature.bind(walk) };
     const rules = [distinctMapKeys(fields), ...(definition.planRules ?? [])];

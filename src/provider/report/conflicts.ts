@@ -1,5 +1,5 @@
 import { lastSegment } from "../../azure/documents/kind.ts";
-import type { Claimant, Conflict } from "../../ownership/claims.ts";
+import type { BlindClaim, Claimant, Conflict } from "../../ownership/claims.ts";
 import type { Diagnostic } from "../../protocol/diagnostic.ts";
 
 function describe({ type, inlineBlock }: Claimant): string {
@@ -37,4 +37,16 @@ export function twinDiagnostics({ claim, first, second }: Conflict, destroying: 
           : "Take one out with a removed block that has destroy = false."),
     },
   ];
+}
+
+/** Only a warning: an unknown id can also come from a data source or a forwarded type, which we cannot count. */
+export function overbookedDiagnostic(type: string, { hosts, field, value }: BlindClaim): Diagnostic {
+  return {
+    severity: "warning",
+    summary: `Two resources seem to claim ${field} ${value}`,
+    detail:
+      `More of ${type} have ${field} ${value} than this plan creates of ${hosts.join(" and ")}. ` +
+      `If two are for the same one, the apply will fail: give each its own ${field}.`,
+    path: [field],
+  };
 }

@@ -4,7 +4,7 @@ import { lastSegment, parentId } from "../../azure/documents/kind.ts";
 import type { Claim } from "../../ownership/claims.ts";
 import { textOf } from "../../ownership/values.ts";
 import { DiagnosticError } from "../../protocol/diagnostic.ts";
-import type { ObjectValue } from "../../protocol/value.ts";
+import { type ObjectValue, UNKNOWN } from "../../protocol/value.ts";
 import { reference } from "../common/fields.ts";
 import { atLeast, idLike } from "../definition/checks.ts";
 import type { Embedding, IdFormat, ResourceDefinition } from "../definition/definition.ts";
@@ -13,6 +13,7 @@ import { idPattern } from "../definition/ids.ts";
 import { DATA_DISKS, DISK_ID, MACHINE_DOCUMENT, MACHINE_ID } from "./documents.ts";
 import { CACHING } from "./machine/storage.ts";
 
+const MACHINE_TYPES = ["azurerm_linux_virtual_machine", "azurerm_windows_virtual_machine"];
 const PATTERN = idPattern("{virtual_machine_id}/dataDisks/{disk_name}");
 
 /** The id ends in the disk's name, which no argument holds alone. */
@@ -60,6 +61,8 @@ export const attachment: ResourceDefinition = {
   document: MACHINE_DOCUMENT,
   embedded: IN_MACHINE,
   claims,
+  claimsBlindly: ({ virtual_machine_id: id, lun }) =>
+    id === UNKNOWN && typeof lun === "number" ? { hosts: MACHINE_TYPES, field: "lun", value: lun } : undefined,
   fields: {
     virtual_machine_id: reference(undefined, { required: true, replaces: true, check: idLike(MACHINE_ID) }),
     managed_disk_id: reference("managedDisk.id", { required: true, replaces: true, check: idLike(DISK_ID) }),

@@ -1,7 +1,7 @@
 import type { Cloud, JsonObject, RetryRule } from "../../azure/azure.ts";
 import type { Access, DocumentKind, DocumentRef } from "../../azure/documents/kind.ts";
 import type { WriteQueue } from "../../azure/documents/write-queue.ts";
-import type { Claim } from "../../ownership/claims.ts";
+import type { BlindClaim, Claim } from "../../ownership/claims.ts";
 import type { Marks } from "../../ownership/marks.ts";
 import type { ObjectValue, Value } from "../../protocol/value.ts";
 import type { Fields, Major, Rule } from "./field.ts";
@@ -125,6 +125,8 @@ export interface ResourceDefinition extends Common {
   memberOf?: Membership;
   /** What else no two resources may both manage. `id` is undefined while it is unknown. */
   claims?(values: ObjectValue, id: string | undefined): Claim[];
+  /** What it would claim, while the id of the resource that holds the thing is unknown. */
+  claimsBlindly?(values: ObjectValue): BlindClaim | undefined;
   /** It holds no data, so a replacement is the right repair when a replace-forcing field moves outside Terraform. */
   replaceIsRepair?: boolean;
   /** Checked only when the plan changes the resource, so that they never stop a plan with nothing to do. */
