@@ -3,11 +3,18 @@ import { IN_GROUP } from "../support/hcl.ts";
 import { createProject } from "../support/project.ts";
 import { inlineRule, nsg, nsgId, rulesInAzure, standaloneRule, writesIn } from "../support/security-groups.ts";
 
-test.concurrent("ignore_changes neither claims a rule that was once inline, nor keeps it from being deleted", async () => {
+const EARLY = "lifecycle { create_before_destroy = true }";
+
+test.concurrent("a rule that was once inline survives its own replacement, and ignore_changes does not hold it", async () => {
   const project = await createProject({ hcl: nsg(inlineRule("ssh", 100)) });
   await project.apply();
   project.write(nsg() + standaloneRule("ssh", 100));
   await project.apply();
+  project.write(nsg() + standaloneRule("ssh", 100).replace('"rg"', `"rg"\n${EARLY}`));
+  const { file } = await project.plan("-replace=azurerm_network_security_rule.ssh");
+  expect((await project.fails("apply", file)).errors).toContain("With create_before_destroy, the replacement needs");
+  expect(Object.keys(rulesInAzure(project))).toEqual(["ssh"]);
+
   const ignoring = nsg("lifecycle { ignore_changes = [security_rule] }");
   project.write(ignoring + standaloneRule("ssh", 100));
   expect((await project.plan()).changes).toEqual({});
@@ -38,7 +45,6 @@ test.concurrent("tags: unknown and then null, in another writer's spelling, and 
 });
 
 test.concurrent("a name that this state has already, and a parent that takes its rules with it", async () => {
-  const early = "lifecycle { create_before_destroy = true }";
   const project = await createProject({ hcl: nsg() + standaloneRule("ssh", 100) });
   await project.apply();
   const replace = "-replace=azurerm_network_security_group.web";
@@ -46,7 +52,4 @@ test.concurrent("a name that this state has already, and a parent that takes its
 
   project.write(`${nsg()} resource "azurerm_network_security_group" "twin" {\n name = "WEB"\n ${IN_GROUP} }`);
   expect((await project.fails("plan")).errors).toMatch(/Two resources claim "web"/i);
-  project.write(nsg(early));
-  expect((await project.fails("apply", replace)).errors).toContain("With create_before_destroy, the replacement needs");
-  expect(project.sandbox.ids()).toContain(project.state("azurerm_network_security_group.web").id);
 });

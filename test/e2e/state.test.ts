@@ -171,6 +171,6 @@ test("under 5.x, an attribute that we do not know is carried, and stops the plan
   expect(project.state("azurerm_managed_disk.data")).toMatchObject({ disk_size_gb: 8, novel_mode: "theirs" });
   project.write(DISK.replace("= 4", '= 8\n novel_mode = "ours"'));
   expect((await project.fails("plan")).errors).toMatch(
-    /does not know novel_mode[\s\S]*forward: \[azurerm_managed_disk\]/,
+    /does not know novel_mode[\s\S]*forward:\s+- azurerm_managed_disk/,
   );
 });

@@ -17,7 +17,7 @@ test.concurrent("our own schema says what it stands for, and never rewrites anot
   expect(project.instances()).toEqual(before);
 });
 
-test.concurrent("a run that may execute remotely says so, and is not reported on as Holdfast's", async () => {
+test.concurrent("a run that may go round Holdfast says so, and is not reported on as Holdfast's", async () => {
   const project = await createProject({ hcl: GROUP });
   // With no cloud block to match this record, the CLI stops before it asks any server.
   project.write(JSON.stringify({ version: 3, backend: { type: "cloud", config: {} } }), ".terraform/terraform.tfstate");
@@ -27,4 +27,6 @@ test.concurrent("a run that may execute remotely says so, and is not reported on
   expect(plan.stdout).not.toContain(notice);
   expect((await project.run(["plan"], { env: { TF_FORCE_LOCAL_BACKEND: "1" } })).stderr).not.toContain(notice);
   expect(await project.holdfast(["drift"])).toMatchObject({ exitCode: 1, stderr: expect.stringContaining(notice) });
+  project.write('provider "registry.example.test/acme/azurerm" {\n version = "4.74.0"\n}', ".terraform.lock.hcl");
+  expect((await project.run(["plan"])).stderr).toContain("acme/azurerm is not hashicorp/azurerm");
 });

@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CommandError } from "../errors.ts";
 import { inert } from "../text.ts";
+import { refuseBypass } from "./bypass.ts";
 import { type Invocation, sideCommand } from "./invocation.ts";
 import { capture } from "./process.ts";
-import { refuseRemoteRun } from "./remote-run.ts";
 
 /** The parts of `show -json` that we read. Values may be secrets: the `_sensitive` trees say which. */
 export interface ResourceChange {
@@ -77,7 +77,7 @@ export async function readOnlyPlan(
   failure: string,
   onEvent?: (event: Event) => void,
 ): Promise<Plan> {
-  refuseRemoteRun(invocation);
+  refuseBypass(invocation);
   // A saved plan holds secrets; only we can enter this folder.
   const folder = await mkdtemp(join(tmpdir(), "holdfast-plan-"));
   try {

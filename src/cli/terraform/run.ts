@@ -3,9 +3,9 @@ import { type Cli, executableVariable, findCli } from "../executable.ts";
 import { isSandboxState } from "../sandbox/lineage.ts";
 import { withProvider } from "./attach.ts";
 import { localStateFile } from "./backend.ts";
+import { warnOfBypass } from "./bypass.ts";
 import { type Arguments, type Invocation, readArguments } from "./invocation.ts";
 import { passThrough } from "./process.ts";
-import { warnOfRemoteRun } from "./remote-run.ts";
 
 /** Commands that use neither the provider nor state, or that are about the official package. */
 const UNATTACHED = new Set(["", "fmt", "get", "login", "logout", "providers lock", "providers mirror", "version"]);
@@ -35,7 +35,7 @@ export async function runAttached(invocation: Invocation): Promise<number> {
   const parsed = readArguments(invocation);
   if (!usesState(parsed)) return passThrough(invocation);
   if (parsed.command === "init") return (await import("./init.ts")).init(invocation);
-  warnOfRemoteRun(invocation);
+  warnOfBypass(invocation);
   return withProvider(invocation, passThrough);
 }
 

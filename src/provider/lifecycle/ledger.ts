@@ -118,6 +118,9 @@ export class Ledger {
   /** The entry exists because this state declared it in the parent, which now lets it go. */
   async mayTakeOver(seat: Seat): Promise<boolean> {
     if (this.leftInPlace.has(seatKey(seat))) return true;
+    // Another standalone resource has it, and would delete it from under the new one, as with create_before_destroy.
+    await this.pull();
+    if (this.pulledSeats.get(keyOf(seat.parentType, seat.parentId))?.has(seat.address)) return false;
     const intent = this.intentFor(seat);
     if (intent) return intent.releases.has(seat.address);
     const parent = await this.parentOf(seat);
