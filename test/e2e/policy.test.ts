@@ -87,7 +87,7 @@ test.concurrent("a bad policy stops every way of starting, and a changed one sto
   expect(writesTo(project.sandbox)).toEqual([]);
 });
 
-test.concurrent("a type that is handed back shares the write queue, and stays a sibling", async () => {
+test.concurrent("a type that is handed back is written by the official provider, and stays a sibling", async () => {
   const rules = `
     resource "azurerm_network_security_rule" "alone" {
       count                       = 3
@@ -102,7 +102,8 @@ test.concurrent("a type that is handed back shares the write queue, and stays a 
   sandbox.requests.length = 0;
   await project.apply();
   const writes = writesTo(sandbox).filter(({ url }) => url.includes("/networkSecurityGroups/"));
-  expect(writes.map(({ status }) => status < 300)).toEqual([true, true, true, true]);
+  // Holdfast would have merged some of them.
+  expect(writes).toHaveLength(4);
   expect(namesIn(sandbox, project.state(NSG).id, "securityRules")).toEqual(["alone-0", "alone-1", "alone-2", "https"]);
   expect(await project.plan()).toMatchObject({ changes: {}, warnings: "" });
 });

@@ -50,7 +50,7 @@ export function analyse({ plan, reviews, policyFile }: Evidence): Drift {
   const drifted = resources.filter(({ items }) => items.length > 0);
   const worst = ({ items }: ResourceDrift): number => rank(items[0] as Item);
   const isUnexplained = ({ action, items }: ResourceDrift): boolean =>
-    action !== "none" && items.every(({ next }) => next === "keep");
+    action !== "none" && items.every((item) => item.next === "keep" || !isFinding(item));
   return {
     version: 1,
     policy: policyFile,
