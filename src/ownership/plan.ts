@@ -27,6 +27,8 @@ export interface PlanInput {
   marks: Marks;
   policy: ResourcePolicy;
   replaceIsRepair?: boolean;
+  /** Top-level fields that are known to be as the user wrote them, and not put there by `ignore_changes`. */
+  verbatim?: ReadonlySet<string>;
 }
 
 export interface Plan {
@@ -57,6 +59,7 @@ function planOnce(input: PlanInput, inUse: Planning["inUse"]): Plan {
     resourceId,
     inUse,
     replaceIsRepair,
+    verbatim: input.verbatim,
     findings: [],
     replace: [],
     inline: [],
@@ -145,8 +148,10 @@ function planValue(planning: Planning, given: Slot): Value {
   const { shape, config, prior } = given;
   const omitted = isOmitted(shape, config);
   if (omitted && prior === undefined && azureChooses(shape)) return UNKNOWN;
-  // A configuration has nulls where state has empty values, so an exact copy can only be Terraform's doing.
-  const copied = Boolean(shape.fields) && !omitted && isDeepStrictEqual(config, prior);
+  // A configuration has nulls where state has empty values, so an exact copy is Terraform's doing, unless the user
+  // is known to have spelt out every argument.
+  const isVerbatim = planning.verbatim?.has(String(given.place.path[0]));
+  const copied = Boolean(shape.fields) && !omitted && !isVerbatim && isDeepStrictEqual(config, prior);
   const slot: Slot = copied && given.stance === "configured" ? { ...given, stance: "ignored" } : given;
   const unmanaged = slot.stance === "unmanaged" || (omitted && azureChooses(shape));
 

@@ -28,6 +28,7 @@ export interface InlineEntry {
 export interface Planning extends Evidence {
   /** A replacement loses nothing, so it is how an outside change is repaired. */
   replaceIsRepair: boolean;
+  verbatim?: ReadonlySet<string>;
   findings: Finding[];
   replace: AttributePath[];
   inline: InlineEntry[];

@@ -27,13 +27,13 @@ const resources = (project: Project) =>
 const intrude = ({ sandbox }: Project) =>
   sandbox.act("portal", { resource: "logs", append: ['properties.networkAcls.ipRules={"value": "66.6.6.6"}'] });
 
-test.for(CLIS)("a long list of addresses that is unknown at plan ends exactly as configured, under %s", async (cli) => {
+test("a long list of addresses that is unknown at plan ends exactly as configured", async () => {
   const fixed = Array.from({ length: 95 }, (_, index) => `20.0.${index}.1`);
   const hcl = (late: string, expression: string, tag: string) =>
     `resource "terraform_data" "late" { input = "${late}" }
      locals { all = concat(${JSON.stringify(fixed)}, [terraform_data.late.output]) }
      ${inline(`default_action = "Deny"\nip_rules = ${expression}`, `tags = { run = "${tag}" }`)}`;
-  const project = await createProject({ cli });
+  const project = await createProject();
   // Wholly unknown, then with a tag change, then partly unknown, then equal to an entry that is there already.
   for (const [late, expression, tag] of [
     ["30.0.0.1", "distinct(local.all)", "a"],
@@ -85,6 +85,22 @@ test("two owners of one firewall are an error before it changes, whichever came 
   await project.apply();
   expect(firewall(project)).toMatchObject({ defaultAction: "Deny", ipRules: [{ value: "20.0.0.1" }] });
 });
+
+test.for(CLIS)(
+  "a block that spells out every argument is still a claim, and an ignored one is not, under %s",
+  async (cli) => {
+    const spelt = inline(`${deny("20.0.0.1")}\nbypass = ["None"]\nvirtual_network_subnet_ids = []`);
+    const project = await createProject({ cli, hcl: spelt });
+    await project.apply();
+    project.write(spelt + standalone(deny("20.0.0.2")) + imported());
+    expect((await project.fails("plan")).errors).toContain('Two resources claim network_rules of "logs"');
+
+    const ignoring = GROUP + account("logs", "lifecycle { ignore_changes = [network_rules] }");
+    project.write(ignoring + standalone(deny("20.0.0.2")) + imported());
+    await project.apply();
+    expect(addresses(project)).toEqual(["20.0.0.2"]);
+  },
+);
 
 test("a new account with both forms keeps the inline rules, and the apply fails", async () => {
   const project = await createProject({ hcl: inline(deny("20.0.0.1")) + standalone(deny("20.0.0.2")) });

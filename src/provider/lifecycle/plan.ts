@@ -37,7 +37,16 @@ export async function planResource(walk: Walk, request: PlanRequest): Promise<Pl
   refuseOtherPolicy(walk.process, request);
   const defaulted = withDefaultTags(file, { ...review, config: given });
   const { config } = defaulted;
-  const result = plan({ shapes: fields, config, prior, marks, policy, replaceIsRepair: definition.replaceIsRepair });
+  const verbatim = walk.rawBlocks.verbatimIn(request.type, config);
+  const result = plan({
+    shapes: fields,
+    config,
+    prior,
+    marks,
+    policy,
+    replaceIsRepair: definition.replaceIsRepair,
+    verbatim,
+  });
   // As with the official provider, new timeouts alone are no change.
   const unchanged =
     prior !== null && Object.keys(fields).every((name) => isDeepStrictEqual(prior[name], result.planned[name]));

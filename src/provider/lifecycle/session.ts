@@ -58,6 +58,7 @@ export function openSession(process: Process): NativeSession {
     },
     validateResource(type, config) {
       const { fields, definition } = catalog.resource(type);
+      walk.rawBlocks.note(type, fields, config);
       return [...validate(fields, definition.rules, config), ...validateTimeouts(config)];
     },
     validateDataSource(type, config) {

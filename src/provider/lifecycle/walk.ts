@@ -14,6 +14,7 @@ import type { Run } from "../native.ts";
 import type { Reporter } from "../report/reporter.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Ledger } from "./ledger.ts";
+import { RawBlocks } from "./raw-blocks.ts";
 import { timeoutMs } from "./timeouts.ts";
 
 /** What all provider blocks and walks of one Terraform command share. */
@@ -49,6 +50,7 @@ export interface OpenCall extends Call {
 export class Walk {
   readonly claims = new ClaimBook();
   readonly cache = new RefreshCache();
+  readonly rawBlocks = new RawBlocks();
   settings: ObjectValue = {};
   private readonly stopping = new AbortController();
   private connecting: Promise<Azure> | undefined;

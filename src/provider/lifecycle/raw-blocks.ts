@@ -1,0 +1,28 @@
+import { isDeepStrictEqual } from "node:util";
+import { textOf } from "../../ownership/values.ts";
+import type { ObjectValue } from "../../protocol/value.ts";
+import type { Fields } from "../../resources/definition/field.ts";
+
+/**
+ * The blocks that a standalone resource could manage too, as users wrote them. Terraform validates a resource just
+ * before it plans it, and applies `ignore_changes` only in between.
+ */
+export class RawBlocks {
+  private readonly seen = new Map<string, ObjectValue[]>();
+
+  note(type: string, fields: Fields, config: ObjectValue): void {
+    const blocks = Object.entries(config).filter(([name]) => fields[name]?.standalone && fields[name].fields);
+    const key = keyOf(type, config);
+    if (blocks.length > 0) this.seen.set(key, [...(this.seen.get(key) ?? []), Object.fromEntries(blocks)]);
+  }
+
+  /** The fields of a plan's configuration that `ignore_changes` has not replaced. */
+  verbatimIn(type: string, config: ObjectValue): Set<string> {
+    const candidates = (this.seen.get(keyOf(type, config)) ?? []).flatMap((blocks) => Object.entries(blocks));
+    return new Set(candidates.filter(([name, raw]) => isDeepStrictEqual(raw, config[name])).map(([name]) => name));
+  }
+}
+
+function keyOf(type: string, config: ObjectValue): string {
+  return [type, textOf(config.resource_group_name), textOf(config.name)].join(" ");
+}
