@@ -85,6 +85,20 @@ describe("operations", () => {
     expect(mock.requests.filter(({ method }) => method === "PUT")).toHaveLength(2);
   });
 
+  it("repeats a delete or a start that failed inside Azure, but not a PUT", async () => {
+    const { mock, send } = await signedIn();
+    const failed = { body: { status: "Failed", error: { code: "InternalServerError" } } };
+    for (const [method, path] of [
+      ["DELETE", NSG],
+      ["POST", `${NSG}/start`],
+    ]) {
+      mock.script(STARTED, failed, STARTED, DONE);
+      expect((await send(method, { path })).status).toBe(201);
+    }
+    mock.script(STARTED, failed, STARTED, DONE);
+    expect((await failureOf(send("PUT"))).failure.codes).toEqual(["InternalServerError"]);
+  });
+
   it("writes again when the operation failed because something else was busy", async () => {
     const { mock, send } = await signedIn();
     const busy = { body: { status: "Failed", error: { code: "RetryableError" } } };

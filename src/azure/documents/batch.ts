@@ -4,11 +4,20 @@ import { AzureError, ResendError, SignInError } from "../errors.ts";
 import type { Change, Progress, Waiting } from "./change.ts";
 import { sameText, textAt } from "./json.ts";
 import { type Access, type DocumentRef, findInRoot, placeInRoot, rootOf, type Write } from "./kind.ts";
-import { hasStatus, isAtRest, lookUntil, pause, provisioningState, readAtRest, readDocument } from "./read.ts";
+import type { PastReads } from "./past-reads.ts";
+import {
+  hasStatus,
+  isAtRest,
+  LAGGING_READ_MS,
+  lookUntil,
+  pause,
+  provisioningState,
+  readAtRest,
+  readDocument,
+} from "./read.ts";
 import { putDocument, removeDocument, saveDocument } from "./save.ts";
 
 const MOST_LOST_RACES = 30;
-const LAGGING_READ_MS = 1_500;
 /** After Ctrl-C, a request that is under way gets this long to be answered, so that we learn whether it landed. */
 const ANSWER_GRACE_MS = 5_000;
 
@@ -18,6 +27,7 @@ export interface Backlog {
   retryAlone(members: Waiting[]): void;
   /** Azure accepted the DELETE of a child. */
   noteDeleted(): void;
+  readonly pastReads: PastReads;
 }
 
 interface Draft {
@@ -91,6 +101,7 @@ export class Batch {
         await this.recoverFrom(error);
         return false;
       }
+      if (live) this.backlog.pastReads.add(this.root.id, live);
       const isRemoval = drafts.every(({ next }) => next === null);
       result = isRemoval ? undefined : await readDocument(this.access, this.root).catch(() => undefined);
       this.readBack = result;
@@ -101,13 +112,22 @@ export class Batch {
 
   private async readBase(): Promise<JsonObject | undefined> {
     const { change } = this.first;
-    const isFound = (root: JsonObject | undefined): boolean =>
-      !(change.expectsDocument || change.status.progress === "accepted") || Boolean(this.find(root, change.document));
+    const { pastReads } = this.backlog;
+    const isExpected = change.expectsDocument || change.status.progress === "accepted";
+    const isCurrent = (root: JsonObject | undefined): boolean =>
+      !pastReads.has(this.root.id, root) && (!isExpected || Boolean(this.find(root, change.document)));
     const { justRead } = this;
     this.justRead = undefined;
-    if (justRead && isFound(justRead)) return justRead;
+    if (justRead && isCurrent(justRead)) return justRead;
     try {
-      return await lookUntil(() => readAtRest(this.access, this.root), isFound, this.access.signal, LAGGING_READ_MS);
+      const root = await lookUntil(
+        () => readAtRest(this.access, this.root),
+        isCurrent,
+        this.access.signal,
+        LAGGING_READ_MS,
+      );
+      pastReads.forget(this.root.id, root);
+      return root;
     } catch (error) {
       // A role can be given on a subnet alone.
       if (!hasStatus(error, 403) || !change.document.kind.parent || this.childOnly || this.members.length > 1)

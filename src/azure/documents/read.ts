@@ -7,6 +7,8 @@ import { type Access, type DocumentRef, findInRoot, rootOf } from "./kind.ts";
 const FINAL_STATES = ["", "succeeded", "failed", "canceled"];
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 10_000;
+/** How long an answer that contradicts one of our writes is taken for a replica that lags. */
+export const LAGGING_READ_MS = 1_500;
 
 export function provisioningState(document: JsonObject | undefined): string {
   return textAt(document, "properties.provisioningState").toLowerCase();
@@ -20,23 +22,28 @@ export function hasStatus(error: unknown, ...statuses: number[]): boolean {
   return error instanceof AzureError && statuses.includes(error.failure.status);
 }
 
-/** Waits a little longer at each attempt. Throws the signal's reason. */
-export async function pause(attempt: number, signal: AbortSignal): Promise<void> {
-  const duration = Math.min(FIRST_PAUSE_MS * 1.6 ** attempt, LONGEST_PAUSE_MS);
-  await sleep(duration, undefined, { signal }).catch(() => signal.throwIfAborted());
+function pauseMs(attempt: number): number {
+  return Math.min(FIRST_PAUSE_MS * 1.6 ** attempt, LONGEST_PAUSE_MS);
 }
 
-/** Looks until the answer is the one hoped for or the time is up, and returns the last answer. */
+/** Waits a little longer at each attempt. Throws the signal's reason. */
+export async function pause(attempt: number, signal: AbortSignal): Promise<void> {
+  await sleep(pauseMs(attempt), undefined, { signal }).catch(() => signal.throwIfAborted());
+}
+
+/**
+ * Looks until the answer is the one hoped for or the time is up, and returns the last answer. Only the pauses count as
+ * time, so that one look that is slow or retried does not use up the others.
+ */
 export async function lookUntil<T>(
   look: () => Promise<T>,
   isDone: (answer: T) => boolean,
   signal: AbortSignal,
   forMs = Number.POSITIVE_INFINITY,
 ): Promise<T> {
-  const deadline = Date.now() + forMs;
-  for (let attempt = 0; ; attempt++) {
+  for (let attempt = 0, waited = 0; ; waited += pauseMs(attempt++)) {
     const answer = await look();
-    if (isDone(answer) || Date.now() >= deadline) return answer;
+    if (isDone(answer) || waited >= forMs) return answer;
     await pause(attempt, signal);
   }
 }

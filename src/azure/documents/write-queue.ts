@@ -2,7 +2,9 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import type { JsonObject } from "../azure.ts";
 import { type Backlog, Batch } from "./batch.ts";
 import type { Change, Waiting } from "./change.ts";
-import { type DocumentRef, rootOf } from "./kind.ts";
+import { type Access, type DocumentRef, rootOf } from "./kind.ts";
+import { PastReads } from "./past-reads.ts";
+import { removeDocument } from "./save.ts";
 
 type Job = Waiting | { exclusive(): Promise<void> };
 
@@ -11,6 +13,8 @@ class Lane implements Backlog {
   private jobs: Job[] = [];
   private running = false;
   private deletesAllowed = false;
+
+  constructor(readonly pastReads = new PastReads()) {}
 
   /** A job that still waits when its signal fires leaves the lane. */
   add(job: Job, signal: AbortSignal, reject: (reason: unknown) => void): void {
@@ -94,10 +98,18 @@ export class WriteQueue {
 
   /** Runs `work` while nobody else in this process writes the document. Writes made inside it go ahead. */
   exclusive<T>(id: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-    const held = new Map(this.held.getStore()).set(id.toLowerCase(), new Lane());
+    const held = new Map(this.held.getStore()).set(id.toLowerCase(), new Lane(this.lane(id).pastReads));
     return new Promise((resolve, reject) => {
       const exclusive = (): Promise<void> => this.held.run(held, async () => work()).then(resolve, reject);
       this.lane(id).add({ exclusive }, signal, reject);
+    });
+  }
+
+  /** Deletes a whole document without a read: one that lags must not leave it behind. */
+  remove(access: Access, document: DocumentRef): Promise<void> {
+    return this.exclusive(queueOf(document), access.signal, async () => {
+      await removeDocument(access, document);
+      this.lane(queueOf(document)).pastReads.addRemoval(document.id);
     });
   }
 

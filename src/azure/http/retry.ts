@@ -26,6 +26,7 @@ const BUSY_CODES = [
   "StorageAccountOperationInProgress",
   "ConflictError",
 ];
+const INTERNAL_CODES = ["InternalServerError", "InternalExecutionError", "InternalOperationError"];
 const IN_USE_CODE = /InUse|CannotBeDeleted$/;
 
 export interface RetryPlan extends Pick<AzureRequest, "method" | "retryOn" | "restsOnRead" | "signal"> {
@@ -46,7 +47,9 @@ function patienceFor(error: AzureError, plan: RetryPlan): Patience | undefined {
   const busy = error.hasCode(...BUSY_CODES);
   if (accepted) {
     // A superseded write is not sent again, since it would cancel the other writer's in turn.
-    return busy && plan.repeatable && !error.hasCode("Canceled") ? PASSING : undefined;
+    // A delete or an action is often a step that no later apply would take: starting a machine, deleting its disk.
+    const isStep = ["DELETE", "POST"].includes(plan.method) && error.hasCode(...INTERNAL_CODES);
+    return (busy || isStep) && plan.repeatable && !error.hasCode("Canceled") ? PASSING : undefined;
   }
   if (mayHaveLanded) return plan.repeatable ? PASSING : undefined;
   if (busy && plan.polling) return status === 429 ? PASSING : undefined;

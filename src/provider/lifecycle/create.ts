@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../azure/azure.ts";
+import { LAGGING_READ_MS, lookUntil } from "../../azure/documents/read.ts";
 import type { Delta } from "../../ownership/delta.ts";
 import { notHeld } from "../../ownership/outcome.ts";
 import { type Diagnostic, DiagnosticError } from "../../protocol/diagnostic.ts";
@@ -26,6 +27,7 @@ export async function create(walk: Walk, type: ResourceType, opened: OpenCall): 
   const writing = new Writing(walk, type, call);
   const delta: Delta = { shapes: fields, prior: null, planned };
   let exists = false;
+  let noteEnd: (() => void) | undefined;
 
   const edit = async (host: JsonObject | undefined): Promise<JsonObject> => {
     const { document, status } = writing;
@@ -39,6 +41,8 @@ export async function create(walk: Walk, type: ResourceType, opened: OpenCall): 
     const live = structuredClone(host);
     const existing = document.find(host);
     if (!existing) {
+      // An operation that was cancelled took our write back, so what has the name from now on may be somebody else's.
+      if (status.progress === "accepted") status.progress = "sent";
       document.encodeNew(document.add(next), planned);
     } else if (call.outcome.recovered) {
       // It came back with its old settings, and an old firewall rule must not outlive the plan.
@@ -46,11 +50,16 @@ export async function create(walk: Walk, type: ResourceType, opened: OpenCall): 
     } else if (await isOurs(walk, type, call, writing, existing)) {
       document.encodeDelta(existing, delta);
     } else {
+      const mayBeOurs = status.progress === "sent";
       status.progress = "unsent";
       const isInState = await walk.process.ledger.wasInState(definition.type, id);
-      throw isInState ? alreadyManaged(definition, id) : alreadyExists(definition, id);
+      throw isInState ? alreadyManaged(definition, id) : alreadyExists(definition, id, mayBeOurs);
     }
     await definition.adjust?.(call, next, live);
+    if (!existing) {
+      writing.sent = document.find(next, "read");
+      noteEnd ??= walk.process.run.noteCreate?.(definition.type, id);
+    }
     return next;
   };
   const standard = async (): Promise<void> => {
@@ -60,12 +69,16 @@ export async function create(walk: Walk, type: ResourceType, opened: OpenCall): 
   };
 
   try {
-    await (definition.create ? definition.create(call, standard) : standard());
-  } catch (error) {
-    return afterFailure(type, call, writing, explain(error, call), exists);
+    try {
+      await (definition.create ? definition.create(call, standard) : standard());
+    } catch (error) {
+      return await afterFailure(type, call, writing, explain(error, call), exists);
+    }
+    if (definition.create) writing.outdate();
+    return { state: await writing.readBack(delta) };
+  } finally {
+    noteEnd?.();
   }
-  if (definition.create) writing.outdate();
-  return { state: await writing.readBack(delta) };
 }
 
 /** Whether something that has our name may be written over. */
@@ -89,10 +102,14 @@ async function isOurs(
 function looksAsPlanned(
   { fields }: ResourceType,
   { values }: OpenCall,
-  { document }: Writing,
+  { document, sent }: Writing,
   json: JsonObject,
 ): boolean {
-  return notHeld({ shapes: fields, prior: null, planned: values }, document.held(json, values)).length === 0;
+  const lacking = (one: JsonObject): string[] =>
+    notHeld({ shapes: fields, prior: null, planned: values }, document.held(one, values));
+  // What the request did not carry is written by a later step.
+  const later = sent ? lacking(sent) : [];
+  return lacking(json).every((name) => later.includes(name));
 }
 
 /** A create that Azure accepted goes into state even so, where Terraform marks it for replacement. */
@@ -109,9 +126,14 @@ async function afterFailure(
     return { state: null, failure: { ...failure, detail: `${failure.detail}\n\n${advice}` } };
   }
   if (progress === "unsent" && !exists) return { state: null, failure };
-  const json = await writing.look(AbortSignal.timeout(LAST_LOOK_MS)).catch(() => undefined);
+  const signal = AbortSignal.timeout(LAST_LOOK_MS);
+  const isSettled = (found: JsonObject | undefined): boolean => found !== undefined || progress !== "sent";
+  const json = await lookUntil(() => writing.look(signal), isSettled, signal, LAGGING_READ_MS).catch(() => undefined);
   const isThere =
     exists || progress === "accepted" || (json !== undefined && looksAsPlanned(type, call, writing, json));
-  if (!isThere) return { state: null, failure };
+  if (!isThere) {
+    const advice = `A request to create it got no clear answer, and Azure does not show it as planned. If it turns up, import it:\n\n${importBlock(type.definition, call.id)}`;
+    return { state: null, failure: { ...failure, detail: `${failure.detail}\n\n${advice}` } };
+  }
   return { state: writing.stateFrom(call.values, json && writing.document.held(json, call.values)), failure };
 }

@@ -1,7 +1,5 @@
 import type { JsonObject } from "../../azure/azure.ts";
 import { lastSegment } from "../../azure/documents/kind.ts";
-import { removeDocument } from "../../azure/documents/save.ts";
-import { queueOf } from "../../azure/documents/write-queue.ts";
 import type { ResourceType } from "./catalog.ts";
 import { seatOf } from "./membership.ts";
 import type { OpenCall, Walk } from "./walk.ts";
@@ -23,11 +21,10 @@ export async function destroy(walk: Walk, type: ResourceType, call: OpenCall): P
     await definition.adjust?.(call, host, live);
     return host;
   };
-  // A whole document is deleted without a read: one that lags must not leave it behind.
   const standard = (): Promise<void> =>
     definition.embedded || document.ref.kind.parent
       ? writing.submit(edit, false)
-      : call.queue.exclusive(queueOf(document.ref), call.signal, () => removeDocument(call, document.ref));
+      : call.queue.remove(call, document.ref);
 
   await (definition.delete ? definition.delete(call, standard) : standard());
   await warnOfOrphans(walk, type, call);

@@ -21,6 +21,8 @@ const NEW_GROUP: RetryRule = { codes: ["ResourceGroupNotFound"], forMs: 60_000 }
 export class Writing {
   readonly document: ResourceDocument;
   readonly status: Change["status"] = { progress: "unsent" };
+  /** What the latest attempt at a create asked for. */
+  sent: JsonObject | undefined;
   /** The document as last read after our write. */
   private host: JsonObject | undefined;
 

@@ -77,11 +77,14 @@ export function alreadyManaged(definition: ResourceDefinition, id: string): Diag
   );
 }
 
-export function alreadyExists(definition: ResourceDefinition, id: string): DiagnosticError {
+export function alreadyExists(definition: ResourceDefinition, id: string, mayBeOurs = false): DiagnosticError {
   const hint = definition.memberOf?.refuseExisting;
+  const written = mayBeOurs
+    ? "An earlier request to create it got no answer, but its settings are not the planned ones, so it was left alone."
+    : "Nothing was written.";
   return new DiagnosticError(
     `This ${definition.type} already exists`,
-    `Azure has it, and this state does not. Nothing was written. ${hint ?? "If it is somebody else's, choose another name."} ` +
+    `Azure has it, and this state does not. ${written} ${hint ?? "If it is somebody else's, choose another name."} ` +
       `To manage it here, add\n\n${importBlock(definition, id)}`,
     "name" in definition.fields ? ["name"] : undefined,
   );

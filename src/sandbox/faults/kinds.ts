@@ -154,7 +154,7 @@ function lagging(kind: string): Fault {
 
 function lagKind({ request, lag }: Strike): string | undefined {
   const [own] = lag.answersBefore(request);
-  return own && (own.reply.status === 404 ? "missing-after-create" : "stale-read");
+  return own && (own.reply.status === 404 && request.method !== "DELETE" ? "missing-after-create" : "stale-read");
 }
 
 /** For up to three reads after the write, what it changed answers as it did before. */
