@@ -51,13 +51,17 @@ function backendRecord(file: string): { type?: string; config?: { path?: string;
   }
 }
 
+export function workspaceOf(directory: string, env: NodeJS.ProcessEnv): string {
+  const selected = readIfPresent(join(dataDirectory(directory, env), "environment"));
+  return env.TF_WORKSPACE || selected?.toString().trim() || "default";
+}
+
 /** The file that this command reads its state from, unless the backend is remote. */
 export function localStateFile(parsed: Arguments, env: NodeJS.ProcessEnv): string | undefined {
   const backend = initialisedBackend(parsed.directory, env);
   if (backend.type !== "local") return undefined;
   const given = flagValue(parsed, "state");
   if (given) return resolve(parsed.directory, given);
-  const selected = readIfPresent(join(dataDirectory(parsed.directory, env), "environment"));
-  const workspace = env.TF_WORKSPACE || selected?.toString().trim() || "default";
+  const workspace = workspaceOf(parsed.directory, env);
   return workspace === "default" ? backend.path : join(backend.workspaceDirectory, workspace, "terraform.tfstate");
 }

@@ -12,7 +12,7 @@ export interface Invocation {
   cwd: string;
   env: NodeJS.ProcessEnv;
   /** How the provider that is attached to it behaves. */
-  mode?: Pick<Run, "readOnly" | "officialOnly">;
+  mode?: Pick<Run, "readOnly" | "officialOnly" | "noteCreate">;
 }
 
 /** The arguments as Terraform will understand them, `TF_CLI_ARGS*` included. We only read them, never rewrite them. */

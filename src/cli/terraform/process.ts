@@ -2,6 +2,7 @@ import { type ChildProcess, type StdioOptions, spawn } from "node:child_process"
 import { constants } from "node:os";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
+import { afterOurDeath } from "../../provider/official/watchdog.ts";
 import { CommandError } from "../errors.ts";
 import { executableVariable } from "../executable.ts";
 import type { Invocation } from "./invocation.ts";
@@ -20,6 +21,8 @@ export function start(
   // The relay is ready first, so that no signal finds a running CLI and us without a handler.
   const endRelay = relaySignals((signal) => child.kill(signal));
   const child = spawn(executable, args, { cwd, env, stdio });
+  // Without us the CLI has no provider, but could wait at a prompt for ever and hold the lock on state.
+  const standDown = child.pid ? afterOurDeath("kill", "-TERM", String(child.pid)) : undefined;
   const exited = new Promise<number>((resolve, reject) => {
     child.on("close", (code, signal) => resolve(signal ? 128 + constants.signals[signal] : (code ?? 1)));
     child.on("error", ({ code, message }: NodeJS.ErrnoException) => {
@@ -27,7 +30,7 @@ export function start(
       reject(new CommandError(`Cannot start ${executable} (${code ?? message}). ${fix}`, 127));
     });
   });
-  return { child, exited: exited.finally(endRelay) };
+  return { child, exited: exited.finally(standDown).finally(endRelay) };
 }
 
 /** Runs the CLI on our own terminal, and returns its exit code. */

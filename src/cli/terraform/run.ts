@@ -6,6 +6,7 @@ import { localStateFile } from "./backend.ts";
 import { warnOfBypass } from "./bypass.ts";
 import { type Arguments, type Invocation, readArguments } from "./invocation.ts";
 import { passThrough } from "./process.ts";
+import { runRecoverably } from "./recovery.ts";
 
 /** Commands that use neither the provider nor state, or that are about the official package. */
 const UNATTACHED = new Set(["", "fmt", "get", "login", "logout", "providers lock", "providers mirror", "version"]);
@@ -36,7 +37,9 @@ export async function runAttached(invocation: Invocation): Promise<number> {
   if (!usesState(parsed)) return passThrough(invocation);
   if (parsed.command === "init") return (await import("./init.ts")).init(invocation);
   warnOfBypass(invocation);
-  return withProvider(invocation, passThrough);
+  return /^(plan|apply|destroy)$/.test(parsed.command)
+    ? runRecoverably(invocation)
+    : withProvider(invocation, passThrough);
 }
 
 /** `holdfast terraform ARGS` and `holdfast tofu ARGS`. */
