@@ -19,6 +19,8 @@ const { seed = randomInt(1, 1_000_000), ...options } = new Command("npm run chao
   .parse()
   .opts<{ seed?: number; rounds: number; workers: number; families: string[] }>();
 
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => cleanUp().finally(() => process.exit(130)));
+
 console.log(`${options.rounds} rounds from seed ${seed}`);
 try {
   const { tally, failures } = await runCampaign({ seed, ...options, report: console.log });

@@ -72,6 +72,8 @@ export function checkState({ witness, wanted, earlier, idsBefore, ids }: Run): V
 export function checkPlanned({ outcome: { changes }, witness, wanted, earlier }: Run): Violation[] {
   const unplanned = [...witness.vanished].filter((name) => {
     const [before, now] = [earlier.get(name), wanted.get(name)];
+    // A recovery brings back what earlier rounds declared, and the create then corrects it.
+    if (!now && witness.appeared.has(name)) return false;
     const leftItsParent = before?.inline && now?.address !== before.address && changes[before.address] === "update";
     const movedInline = now?.inline && now.address !== before?.address;
     return (

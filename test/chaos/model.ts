@@ -19,14 +19,16 @@ export interface Resource {
 }
 
 /** Makes the nth foreign entry of a story. */
-export type Intrusion = (n: number) => {
+export type Intrusion = (n: number) => Entry;
+
+export interface Entry {
   thing: Thing;
   /** Text that only this entry has, to find it in answers and warnings. */
   marker: string;
   /** A plan may remove it, unless the policy keeps it. */
   guarded: boolean;
   write(cloud: Cloud): void;
-};
+}
 
 export interface Family {
   /** The configuration for one throw of the dice. */
@@ -34,6 +36,8 @@ export interface Family {
   /** What exists before the story and belongs to no state, by id. */
   surroundings?: Record<string, Doc>;
   prepare?(sandbox: Sandbox): Promise<void>;
+  /** The body of the provider's `features` block. */
+  features?(dice: Dice): string;
   /** The guarded fields that its intrusions write to, by type. */
   guarded?: Record<string, string[]>;
 }
@@ -47,22 +51,15 @@ export const IN_GROUP = { resource_group_name: "chaos", location: LOCATION };
 export const idOf = (type: string, name: string) => `${GROUP}/providers/Microsoft.${type}/${name}`;
 export const ref = ({ address }: Resource, attribute = "id") => `\${${address}.${attribute}}`;
 
-/** Adds a foreign entry to a list as the portal does: it reads the document, and writes all of it back. */
-export function appended(
-  id: string,
-  at: string,
-  marker: string,
-  entry: unknown,
-  where: unknown,
-): ReturnType<Intrusion> {
+/** Adds a foreign entry to a list: it reads the document, and writes back all of it, or patches the list's section. */
+export function appended(method: "PUT" | "PATCH", thing: Thing, marker: string, entry = thing.where): Entry {
   const write = (cloud: Cloud) => {
-    const doc = cloud.get(id);
-    const list = valueAt(doc, at);
-    if (!list) return;
-    list.push(entry);
-    cloud.send("PUT", id, doc);
+    const doc = cloud.get(thing.id);
+    const [, section] = thing.at?.split(".") ?? [];
+    valueAt(doc, thing.at)?.push(entry);
+    cloud.send(method, thing.id, method === "PUT" ? doc : { properties: { [section]: doc?.properties[section] } });
   };
-  return { thing: { id, at, where }, marker, guarded: true, write };
+  return { thing, marker, guarded: true, write };
 }
 
 /** Adds a foreign rule, route or subnet through its own URL. */

@@ -18,11 +18,12 @@ export class Intruder {
   /** It prefers the document that the provider is busy with. */
   readonly write: Outsider = ({ cloud, id, random }) => {
     this.witness.look();
-    const open = this.resources.filter(({ thing, intrusions }) => intrusions && this.witness.has(thing));
+    const open = this.resources.filter(({ thing, intrusions }) => intrusions?.length && this.witness.has(thing));
     const near = open.filter(({ thing }) => thing.id.toLowerCase() === id.toLowerCase());
     const resource = oneOf(near.length > 0 ? near : open, random);
     if (!resource) return undefined;
     const { write, ...entry } = oneOf(resource.intrusions ?? [], random)(this.count + 1);
+    if (this.witness.has(entry.thing)) return undefined;
     write(cloud);
     if (find(cloud, entry.thing) === undefined) return undefined;
     this.count++;
@@ -63,11 +64,6 @@ export class Rival {
     this.raced = !targetOf(cloud, resource.thing.id)?.type.etag;
     this.settings = this.heldSettings();
   };
-
-  /** Azure has accepted our own create, so the name is ours even if that was then undone. */
-  giveUp(): void {
-    this.patience = Number.POSITIVE_INFINITY;
-  }
 
   isIntact(): boolean {
     return isDeepStrictEqual(this.heldSettings(), this.settings);

@@ -17,12 +17,14 @@ export const STORY_ROUNDS = 10;
 
 /** Faults that fit any request would crowd out the others. */
 const WEIGHTS = {
-  "outside-writer": 4,
+  "outside-writer": 3,
   "stale-read": 4,
-  "missing-after-create": 4,
+  "missing-after-create": 6,
   "dropped-after-write": 2,
-  "server-error-after-write": 2,
-  "superseded-operation": 2,
+  "failed-operation": 4,
+  "superseded-operation": 3,
+  "another-operation": 2,
+  "empty-page": 2,
 };
 const KINDS = Object.keys(FAULTS).flatMap((kind) => Array<FaultKind>(WEIGHTS[kind] ?? 1).fill(kind as FaultKind));
 const RATES = [
@@ -30,7 +32,22 @@ const RATES = [
   { rate: 0.2, writeRate: 0.7 },
   { rate: 0.35, writeRate: 0.7 },
 ];
-const RIVAL_CHANCE = 0.2;
+const RIVAL_CHANCE = 0.35;
+
+/** In place of what the seed would choose. */
+interface Weather {
+  rate?: number;
+  writeRate?: number;
+  rivalChance?: number;
+}
+
+/** JSON is YAML too. */
+function policyFor({ guarded = {} }: Family): string {
+  const entries = ["their-*", "ffffffff-*", "198.18.*"];
+  return JSON.stringify({
+    fields: Object.entries(guarded).map(([type, field]) => ({ type, field, entries, undeclared: "keep" })),
+  });
+}
 
 /** One root module and its Azure, edited round after round. The seed fixes the edits, the faults and the outsiders. */
 export class Story {
@@ -45,13 +62,13 @@ export class Story {
   private current: Resource[] = [];
 
   static async start(family: string, seed: number): Promise<Story> {
-    const { surroundings, prepare } = FAMILIES[family];
+    const { surroundings, prepare, features } = FAMILIES[family];
     const sandbox = await startSandbox({ retryAfterSeconds: 0, pageSize: 3 });
     for (const [id, body] of Object.entries({ [GROUP]: {}, ...surroundings })) {
       await sandbox.request("PUT", id, { location: LOCATION, ...body });
     }
     await prepare?.(sandbox);
-    const provider = 'features {}\nresource_provider_registrations = "none"';
+    const provider = `features {\n${features?.(new Dice(seed, 0)) ?? ""}\n}\nresource_provider_registrations = "none"`;
     return new Story(FAMILIES[family], seed, await createProject({ sandbox, provider }));
   }
 
@@ -65,11 +82,12 @@ export class Story {
     this.witness = new Witness(sandbox.cloud);
     this.intruder = new Intruder(this.witness);
     sandbox.intercept(this.witness.intercept);
-    this.keepsGuarded = false;
+    this.keepsGuarded = family.guarded !== undefined && randomStream(seed, "policy")() < 0.7;
+    if (this.keepsGuarded) project.write(policyFor(family), ".holdfast.yaml");
   }
 
   /** Edits the configuration, applies it under faults and then without, and checks the invariants. */
-  async round(round: number, rates?: (typeof RATES)[number]): Promise<check.Violation[]> {
+  async round(round: number, weather: Weather = {}): Promise<check.Violation[]> {
     const { sandbox } = this.project;
     const random = randomStream(this.seed, "round", round);
     this.edit(round);
@@ -77,9 +95,11 @@ export class Story {
       this.intruder.write({ cloud: sandbox.cloud, id: "", random });
       sandbox.finishOperations();
     }
-    const faults = { seed: this.seed * STORY_ROUNDS + round, ...(rates ?? oneOf(RATES, random)) };
+    const faults = { seed: this.seed * STORY_ROUNDS + round, ...oneOf(RATES, random), ...weather };
     sandbox.setFaults({ ...faults, kinds: KINDS, outsider: this.intruder.write });
-    const first = await this.apply(random() < RIVAL_CHANCE ? this.chooseRival(random) : undefined);
+    const first = await this.apply(
+      random() < (weather.rivalChance ?? RIVAL_CHANCE) ? this.chooseRival(random) : undefined,
+    );
     sandbox.setFaults();
     this.tally.count("rounds");
     if (first.run.outcome.exitCode !== 0) this.tally.count("first applies that failed");
@@ -125,13 +145,13 @@ export class Story {
 
     const [wanted, earlier] = [declaredBy(this.current), declaredBy(this.earlier)];
     const run = { outcome, witness, wanted, earlier, idsBefore, ids: this.idsInState(), keepsGuarded };
-    if (rival?.created) witness.appeared.delete(nameOf(rival.resource.thing));
+    const contest = rival?.created ? this.settleWith(rival, run) : [];
     const violations = [
       ...check.checkErrors(outcome),
       ...check.checkState(run),
       ...check.checkPlanned(run),
       ...check.checkForeign(run),
-      ...(rival?.created ? this.settleWith(rival, run) : []),
+      ...contest,
     ];
     tally.count("foreign entries written during an apply", this.intruder.count - intrusions);
     tally.count("races: foreign entries lost", check.lostEntries(run).filter(check.isRace).length);
@@ -140,9 +160,14 @@ export class Story {
     return { run, violations };
   }
 
-  private settleWith(rival: Rival, { ids }: check.Run): check.Violation[] {
+  private settleWith(rival: Rival, { ids, outcome }: check.Run): check.Violation[] {
     const { address, thing } = rival.resource;
     this.tally.count("names that a rival took first");
+    // In a guarded list it is a foreign entry like any other, which the parent's plan may show as going.
+    if (outcome.warnings.includes(`"${rival.resource.args.name}", which another writer added`)) {
+      if (this.witness.vanished.delete(nameOf(thing))) return [];
+    }
+    this.witness.appeared.delete(nameOf(thing));
     if (ids[address]?.toLowerCase() !== thing.id.toLowerCase() && rival.isIntact()) {
       rival.leave();
       return [];

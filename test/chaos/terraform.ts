@@ -1,8 +1,8 @@
-import { execFile } from "node:child_process";
 import { withProvider } from "../../src/cli/terraform/attach.ts";
 import type { Project } from "../support/project.ts";
 import { type Outcome, readOutcome } from "../support/runner.ts";
 
+/** A run that hangs is interrupted, and so fails its round. */
 const LONGEST_RUN_MS = 600_000;
 
 /**
@@ -10,14 +10,11 @@ const LONGEST_RUN_MS = 600_000;
  * Starting Node for each run would double the cost of a round.
  */
 export function runTerraform(project: Project, command: "apply" | "plan"): Promise<Outcome> {
-  const { cli, executable, directory: cwd } = project;
+  const { cli, executable, directory: cwd, env } = project;
   const args = [command, "-json", ...(command === "apply" ? ["-auto-approve"] : [])];
-  return withProvider({ cli, executable, args, cwd, env: { ...project.env, GOGC: "off" } }, ({ env }) => {
-    return new Promise((resolve) => {
-      const options = { cwd, env, timeout: LONGEST_RUN_MS, maxBuffer: Number.POSITIVE_INFINITY };
-      const child = execFile(executable, args, options, (_, stdout, stderr) =>
-        resolve(readOutcome({ exitCode: child.exitCode, stdout, stderr, output: "" })),
-      );
-    });
+  return withProvider({ cli, executable, args, cwd, env }, async (attached) => {
+    const { child, result } = project.startProgram(executable, args, { env: { ...attached.env, GOGC: "400" } });
+    const timer = setTimeout(() => child.kill("SIGINT"), LONGEST_RUN_MS);
+    return readOutcome(await result.finally(() => clearTimeout(timer)));
   });
 }

@@ -7,6 +7,8 @@ export interface Thing {
   /** An ARM id, or the URL of a key or secret. With `type`, the scope of a document whose name is random. */
   id: string;
   type?: string;
+  /** Looks at the stored document, for what only a data plane shows. */
+  stored?: boolean;
   /** A dotted path in the document. */
   at?: string;
   /** Picks the entry from the list at that path, or tells the value there from another. */
@@ -25,7 +27,7 @@ export function valueAt(doc: Doc | undefined, path = "") {
 
 export function matches(held, wanted): boolean {
   if (wanted === undefined) return true;
-  if (wanted === null) return !held || held.length === 0;
+  if (wanted === null || wanted === false) return !held || held.length === 0;
   if (Array.isArray(wanted)) {
     const list = held ?? [];
     return list.length === wanted.length && wanted.every((one) => list.some((other) => matches(other, one)));
@@ -34,7 +36,8 @@ export function matches(held, wanted): boolean {
   return String(held).toLowerCase() === String(wanted).toLowerCase();
 }
 
-function documentsOf(cloud: Cloud, { id, type }: Thing) {
+function documentsOf(cloud: Cloud, { id, type, stored }: Thing) {
+  if (stored) return cloud.store.find(id);
   if (type) return cloud.store.all({ type, within: id });
   if (!id.startsWith("https://")) return cloud.get(id);
   const item = cloud.store.table("vault-items").get(id);

@@ -1,7 +1,7 @@
 import type { Cloud } from "../../src/sandbox/core/cloud.ts";
 import { targetOf } from "../../src/sandbox/core/target.ts";
 import type { Interceptor } from "../../src/sandbox/server/front-door.ts";
-import type { Intrusion, Resource } from "./model.ts";
+import type { Entry, Resource } from "./model.ts";
 import { find, isInside, nameOf, type Thing } from "./things.ts";
 
 export interface Declared {
@@ -11,7 +11,7 @@ export interface Declared {
   inline: boolean;
 }
 
-export interface Foreign extends Omit<ReturnType<Intrusion>, "write"> {
+export interface Foreign extends Omit<Entry, "write"> {
   /** The resource whose document it was put into. */
   address: string;
   /** An answer has shown it to the provider. */

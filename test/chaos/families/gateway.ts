@@ -30,7 +30,12 @@ export const gateway: Family = {
       },
     });
     const foreign = (list: string, entry: (marker: string) => unknown) => (n: number) =>
-      appended(id, `properties.${list}`, `their-${n}x`, entry(`their-${n}x`), { name: `their-${n}x` });
+      appended(
+        "PUT",
+        { id, at: `properties.${list}`, where: { name: `their-${n}x` } },
+        `their-${n}x`,
+        entry(`their-${n}x`),
+      );
     const main = tagged(dice, {
       address: "azurerm_application_gateway.main",
       args: {

@@ -1,0 +1,39 @@
+import { blocksOrNone } from "../hcl.ts";
+import { child, type Family, IN_GROUP, idOf, ref, tagged } from "../model.ts";
+import { placed } from "./members.ts";
+
+export const routes: Family = {
+  guarded: { azurerm_route_table: ["route"] },
+  resources(dice) {
+    const name = dice.name("table");
+    const id = idOf("Network/routeTables", name);
+    const members = ["a", "b", "c", "d", "e"].map((label, index) => {
+      const addressPrefix = `10.${index}.0.0/${dice.pick(`${label} length`, [16, 24])}`;
+      const nextHopType = dice.pick(`${label} hop`, ["Internet", "VirtualAppliance"]);
+      const address = nextHopType === "VirtualAppliance" ? "10.9.0.4" : undefined;
+      const properties = { addressPrefix, nextHopType, nextHopIpAddress: address ?? null };
+      return {
+        label,
+        args: {
+          name: label,
+          address_prefix: addressPrefix,
+          next_hop_type: nextHopType,
+          next_hop_in_ip_address: address,
+        },
+        thing: { id: `${id}/routes/${label}`, holds: { properties } },
+        rival: { properties: { addressPrefix, nextHopType: "None" } },
+      };
+    });
+    const placing = placed(dice, "azurerm_route", members);
+    const propagates = dice.flag("bgp");
+    const table = tagged(dice, {
+      address: "azurerm_route_table.main",
+      args: { name, ...IN_GROUP, bgp_route_propagation_enabled: propagates, route: blocksOrNone(placing.inline) },
+      thing: { id, holds: { properties: { disableBgpRoutePropagation: !propagates } } },
+      entries: placing.entries,
+      intrusions: [child(`${id}/routes`, (n) => ({ addressPrefix: `10.200.${n}.0/24`, nextHopType: "None" }))],
+      rival: {},
+    });
+    return [table, ...placing.standalone({ resource_group_name: "chaos", route_table_name: ref(table, "name") })];
+  },
+};
