@@ -64,6 +64,7 @@ export class FrontDoor {
   }
 
   resolves(host: string): boolean {
+    if ([...this.routes.keys()].some((pattern) => isMatch(host, pattern))) return true;
     return this.#serviceAt(host)?.resolves?.(host, this.cloud) ?? true;
   }
 
