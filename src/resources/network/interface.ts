@@ -9,7 +9,7 @@ import type { PlanRule, ResourceDefinition } from "../definition/definition.ts";
 import { blockList, type Field, type Fields, flag, text, textList } from "../definition/field.ts";
 import { inEachBlock } from "../definition/plan-rules.ts";
 import { neededWhen, requires } from "../definition/rules.ts";
-import { NETWORK_DOCUMENT } from "./document.ts";
+import { NETWORK_RESOURCE } from "./document.ts";
 import { FRONTEND_ID, INTERFACE_ID, PUBLIC_IP_ID, SUBNET_ID } from "./ids.ts";
 
 export const IP_CONFIGURATIONS = "properties.ipConfigurations";
@@ -72,9 +72,7 @@ export const networkInterface: ResourceDefinition = {
   type: "azurerm_network_interface",
   summary: "A network interface. Each IP configuration keeps its associations through any edit.",
   id: INTERFACE_ID,
-  identity: true,
-  timeouts: { create: 30, read: 5, update: 30, delete: 30 },
-  document: NETWORK_DOCUMENT,
+  ...NETWORK_RESOURCE,
   fields: {
     name: nameField(),
     resource_group_name: resourceGroupName,

@@ -7,7 +7,7 @@ import type { DataSourceDefinition, PlanRule, ResourceDefinition } from "../defi
 import { integer, type Options, type Rule, text, textList, textMap, textSet } from "../definition/field.ts";
 import { onPlanned } from "../definition/plan-rules.ts";
 import { onlyWhen } from "../definition/rules.ts";
-import { NETWORK_DOCUMENT } from "./document.ts";
+import { NETWORK_RESOURCE } from "./document.ts";
 import { DDOS_PLAN_ID, PUBLIC_IP_ID, PUBLIC_PREFIX_ID } from "./ids.ts";
 
 const DNS = "properties.dnsSettings";
@@ -42,9 +42,7 @@ export const publicIp: ResourceDefinition = {
   type: "azurerm_public_ip",
   summary: "A public IP address. IP tags and zones that the platform adds never replace it.",
   id: PUBLIC_IP_ID,
-  identity: true,
-  timeouts: { create: 30, read: 5, update: 30, delete: 30 },
-  document: NETWORK_DOCUMENT,
+  ...NETWORK_RESOURCE,
   fields: {
     name: nameField(),
     resource_group_name: resourceGroupName,

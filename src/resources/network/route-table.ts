@@ -6,7 +6,7 @@ import type { ResourceDefinition } from "../definition/definition.ts";
 import { blockSet, type Check, type Fields, flag, text, textSet } from "../definition/field.ts";
 import { inEachBlock, onPlanned } from "../definition/plan-rules.ts";
 import { neededWhen, onlyWhen } from "../definition/rules.ts";
-import { NETWORK_DOCUMENT, networkChild } from "./document.ts";
+import { NETWORK_RESOURCE, networkChild } from "./document.ts";
 import { ROUTE_ID, ROUTE_TABLE_ID } from "./ids.ts";
 
 const name: Check = matches(
@@ -37,9 +37,7 @@ export const routeTable: ResourceDefinition = {
   type: "azurerm_route_table",
   summary: "A route table. Inline routes and standalone ones can be mixed.",
   id: ROUTE_TABLE_ID,
-  identity: true,
-  timeouts: { create: 30, read: 5, update: 30, delete: 30 },
-  document: NETWORK_DOCUMENT,
+  ...NETWORK_RESOURCE,
   fields: {
     name: nameField({ check: name }),
     resource_group_name: resourceGroupName,
@@ -65,8 +63,7 @@ export const route: ResourceDefinition = {
   type: "azurerm_route",
   summary: "One route of a route table.",
   id: ROUTE_ID,
-  identity: true,
-  timeouts: { create: 30, read: 5, update: 30, delete: 30 },
+  ...NETWORK_RESOURCE,
   document: networkChild("routes"),
   memberOf: { parentType: routeTable.type, parentId, field: "route" },
   fields: {

@@ -15,7 +15,7 @@ import {
 } from "../definition/field.ts";
 import { inGroup } from "../definition/ids.ts";
 import { atMostOneFilled, atMostOneOf, exactlyOneOf } from "../definition/rules.ts";
-import { NETWORK_DOCUMENT, networkChild } from "./document.ts";
+import { NETWORK_RESOURCE, networkChild } from "./document.ts";
 import { SECURITY_GROUP_ID } from "./ids.ts";
 
 const SIDES = ["source", "destination"] as const;
@@ -55,9 +55,7 @@ export const securityGroup: ResourceDefinition = {
   type: "azurerm_network_security_group",
   summary: "A network security group. Inline rules and standalone ones can be mixed.",
   id: SECURITY_GROUP_ID,
-  identity: true,
-  timeouts: { create: 30, read: 5, update: 30, delete: 30 },
-  document: NETWORK_DOCUMENT,
+  ...NETWORK_RESOURCE,
   fields: {
     name: nameField(),
     resource_group_name: resourceGroupName,
@@ -82,8 +80,7 @@ export const securityRule: ResourceDefinition = {
   type: "azurerm_network_security_rule",
   summary: "One rule of a network security group.",
   id: inGroup("Microsoft.Network/networkSecurityGroups/{network_security_group_name}/securityRules/{name}"),
-  identity: true,
-  timeouts: { create: 30, read: 5, update: 30, delete: 30 },
+  ...NETWORK_RESOURCE,
   document: networkChild("securityRules"),
   memberOf: { parentType: securityGroup.type, parentId, field: "security_rule" },
   fields: {

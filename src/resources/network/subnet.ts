@@ -11,7 +11,7 @@ import { onPlanned } from "../definition/plan-rules.ts";
 import { exactlyOneOf, onlyWhen, requires } from "../definition/rules.ts";
 import { addressPool, alignedRanges, poolsOnlyGrow } from "./address-rules.ts";
 import { delegation } from "./delegation.ts";
-import { SUBNET_DOCUMENT } from "./document.ts";
+import { NETWORK_RESOURCE, SUBNET_DOCUMENT } from "./document.ts";
 import { ENDPOINT_POLICY_ID, ROUTE_TABLE_ID, SECURITY_GROUP_ID, SUBNET_ID } from "./ids.ts";
 
 const ONE_PREFIX = "properties.addressPrefix";
@@ -104,8 +104,7 @@ export const subnet: ResourceDefinition = {
   type: "azurerm_subnet",
   summary: "One subnet of a virtual network.",
   id: SUBNET_ID,
-  identity: true,
-  timeouts: { create: 30, read: 5, update: 30, delete: 30 },
+  ...NETWORK_RESOURCE,
   document: SUBNET_DOCUMENT,
   memberOf: { parentType: "azurerm_virtual_network", parentId, field: "subnet" },
   fields: {

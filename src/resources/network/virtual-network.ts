@@ -10,7 +10,7 @@ import { block, blockSet, type Check, flag, integer, text, textList, textMap, te
 import { inEachBlock, onPlanned } from "../definition/plan-rules.ts";
 import { exactlyOneOf } from "../definition/rules.ts";
 import { addressPool, alignedRanges, poolsOnlyGrow, subnetsFit } from "./address-rules.ts";
-import { VIRTUAL_NETWORK_DOCUMENT } from "./document.ts";
+import { NETWORK_RESOURCE, VIRTUAL_NETWORK_DOCUMENT } from "./document.ts";
 import { DDOS_PLAN_ID, VIRTUAL_NETWORK_ID } from "./ids.ts";
 import { inlineSubnetFields } from "./subnet.ts";
 
@@ -26,8 +26,7 @@ export const virtualNetwork: ResourceDefinition = {
   type: "azurerm_virtual_network",
   summary: "A virtual network. Inline subnets and standalone ones can be mixed.",
   id: VIRTUAL_NETWORK_ID,
-  identity: true,
-  timeouts: { create: 30, read: 5, update: 30, delete: 30 },
+  ...NETWORK_RESOURCE,
   document: VIRTUAL_NETWORK_DOCUMENT,
   fields: {
     name: nameField(),
