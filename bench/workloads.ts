@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../scripts/toolchain.ts";
+import { stories } from "../src/cli/demo/stories.ts";
 import { GROUP, IN_GROUP } from "../test/support/hcl.ts";
 
 /** Security groups with 20 standalone rules and 4 disks for each. */
@@ -116,14 +117,16 @@ const forwarded = `
   }
 `;
 
-/** Every example as a module of one project. */
+/** The example of every story, as a module of one project. */
 function demoStack() {
-  const examples = readdirSync(join(ROOT, "examples"), { withFileTypes: true }).filter((entry) => entry.isDirectory());
-  const files = { "main.tf": examples.map(({ name }) => `module "${name}" { source = "./${name}" }\n`).join("") };
-  for (const { name } of examples) {
+  const files = { "main.tf": stories.map(({ name }) => `module "${name}" { source = "./${name}" }\n`).join("") };
+  for (const { name } of stories) {
     for (const file of readdirSync(join(ROOT, "examples", name))) {
       const text = readFileSync(join(ROOT, "examples", name, file), "utf8");
-      files[`${name}/${file}`] = text.replace(/^provider "azurerm" \{\n[\s\S]*?^\}\n/m, "");
+      // The root module has the provider block, and each example needs a group of its own.
+      files[`${name}/${file}`] = text
+        .replace(/^provider "azurerm" \{\n[\s\S]*?^\}\n/m, "")
+        .replace(/"rg-\w+"/, `"rg-${name}"`);
     }
   }
   return files;
