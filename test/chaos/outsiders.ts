@@ -55,7 +55,7 @@ export class Rival {
     if (!isAboutIt) return;
     if (this.created && method === "GET") {
       const outcome = await next();
-      if (outcome !== "drop" && outcome.status === 200) this.raced = false;
+      if (outcome !== "drop" && outcome.status === 200 && this.isIntact()) this.raced = false;
     }
     if (this.created || this.patience-- > 0 || find(cloud, resource.thing)) return;
     this.created = cloud.send("PUT", resource.thing.id, resource.rival).status < 300;
