@@ -25,6 +25,8 @@ export async function runMain(command: () => Promise<number>): Promise<never> {
   // Node makes a pipe non-blocking when it first opens it, which would lose the output of a CLI that shares it.
   // Starting the CLI makes it blocking again, so both are opened now. A reader that leaves early is no failure.
   const streams = [process.stdout, process.stderr].map((stream) => stream.on("error", () => {}));
+  // The same goes for stdin, which any library opens by importing node:process. The CLI's prompt would then fail.
+  void process.stdin;
   let exitCode = 1;
   try {
     exitCode = await command();

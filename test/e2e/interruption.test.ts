@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { temporaryDirectory } from "../support/cleanup.ts";
 import { HOLDFAST } from "../support/command.ts";
@@ -104,6 +105,8 @@ test("a CLI that waits at its prompt ends when Holdfast is killed, and frees the
   const holdfast = [process.execPath, HOLDFAST, "terraform", "apply"];
   const apply = project.startProgram("/bin/sh", ["-c", script, "sh", ...holdfast]);
   const [, pid] = await apply.printed(/pid (\d+)[\s\S]*Enter a value/);
+  // A prompt that cannot read its input gives up at once.
+  await setTimeout(500);
   expect(existsSync(lock)).toBe(true);
   process.kill(Number(pid), "SIGKILL");
   await eventually(() => expect(existsSync(lock)).toBe(false));
