@@ -24,7 +24,7 @@ const WEIGHTS = {
   "failed-operation": 4,
   "superseded-operation": 3,
   "another-operation": 2,
-  "empty-page": 2,
+  "empty-page": 12,
 };
 const KINDS = Object.keys(FAULTS).flatMap((kind) => Array<FaultKind>(WEIGHTS[kind] ?? 1).fill(kind as FaultKind));
 const RATES = [
@@ -40,6 +40,8 @@ interface Weather {
   writeRate?: number;
   rivalChance?: number;
 }
+
+const typeOf = (address: string) => address.split(".")[0];
 
 /** JSON is YAML too. */
 function policyFor({ guarded = {} }: Family): string {
@@ -103,6 +105,9 @@ export class Story {
     sandbox.setFaults();
     this.tally.count("rounds");
     if (first.run.outcome.exitCode !== 0) this.tally.count("first applies that failed");
+    // The second apply would hide a first one that claimed success and had not written everything.
+    else if (first.violations.length === 0)
+      first.violations = check.checkAzure(sandbox.cloud, first.run, this.surroundings);
     if (first.violations.length > 0) return first.violations;
 
     const { run, violations } = await this.apply();
@@ -154,9 +159,11 @@ export class Story {
       ...contest,
     ];
     tally.count("foreign entries written during an apply", this.intruder.count - intrusions);
-    tally.count("races: foreign entries lost", check.lostEntries(run).filter(check.isRace).length);
+    for (const { address } of check.lostEntries(run).filter(check.isRace)) {
+      tally.count(`foreign entry lost in ${typeOf(address)}`, 1, "races");
+    }
     for (const [address, action] of Object.entries(outcome.changes))
-      tally.count(`${address.split(".")[0]} ${action}`, 1, "changes");
+      tally.count(`${typeOf(address)} ${action}`, 1, "changes");
     return { run, violations };
   }
 
@@ -173,7 +180,7 @@ export class Story {
       return [];
     }
     if (!rival.raced) return [{ invariant: "not-taken-over", detail: `${address} took over ${nameOf(thing)}` }];
-    this.tally.count("races: rivals written over");
+    this.tally.count(`rival's ${typeOf(address)} written over`, 1, "races");
     return [];
   }
 

@@ -44,8 +44,13 @@ describe.concurrent("a planted violation is found", () => {
     expect(await play(0)).toEqual([
       expect.stringMatching(/^converges: .*tags.owner should hold "terraform"/),
       expect.stringMatching(/^converges: .*stray is in no configuration/),
-      expect.stringMatching(/^converges: the next plan is not empty/),
     ]);
+  });
+
+  test("the next plan is not empty", async () => {
+    const { story, play } = await start();
+    story.project.write('resource "terraform_data" "restless" {\n input = uuid()\n}', "restless.tf");
+    expect(await play(0)).toEqual([expect.stringMatching(/^converges: the next plan is not empty.*restless/)]);
   });
 
   test("a create is missing from state", async () => {
@@ -58,10 +63,15 @@ describe.concurrent("a planted violation is found", () => {
   });
 
   test("somebody else's resource is taken over", async () => {
-    const { story, play } = await start();
-    const { read, write } = story.project;
-    const feature = "skip_import_check_on_create_and_allow_overwriting_existing_resources = true";
-    write(read("provider.tf").replace("features {", `features {\n${feature}`), "provider.tf");
+    const { sandbox, play } = await start();
+    sandbox.intercept(async (_, next) => {
+      await next();
+      const group = sandbox.cloud.store.find(NSG);
+      if (group) group.tags.owner = "terraform";
+      for (const { properties } of group?.properties.securityRules ?? []) {
+        if (properties.priority === 4000) properties.priority = 3999;
+      }
+    });
     expect(await play(0, { rivalChance: 1 })).toEqual([expect.stringMatching(/^not-taken-over: /)]);
   });
 

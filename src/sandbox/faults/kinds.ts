@@ -1,3 +1,4 @@
+import { cloudAt } from "../core/account.ts";
 import { isWrite, ok, type Reply, urlFor } from "../core/call.ts";
 import type { Cloud } from "../core/cloud.ts";
 import { ArmError } from "../core/errors.ts";
@@ -74,7 +75,8 @@ export const FAULTS = {
     },
   },
   "empty-page": {
-    fits: ({ request }) => request.method === "GET" && !request.query.has(EMPTY_PAGE_MARK),
+    fits: ({ cloud, request }) =>
+      request.method === "GET" && !request.query.has(EMPTY_PAGE_MARK) && isList(cloud, request),
     async run({ request, next, record }): Promise<Outcome> {
       const outcome = await next();
       if (outcome === "drop" || !Array.isArray(outcome.body?.value)) return outcome;
@@ -185,6 +187,11 @@ async function spoil(
   end(operation);
   record(reverted ? "reverted" : "not reverted");
   return outcome;
+}
+
+function isList(cloud: Cloud, request: SandboxRequest): boolean {
+  if (!cloudAt(request.host)) return /^\/(keys|secrets)(\/[^/]+\/versions)?\/?$/i.test(request.path);
+  return Array.isArray(cloud.handle(request).body?.value);
 }
 
 function accepted(outcome: Outcome): boolean {
