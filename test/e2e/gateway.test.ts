@@ -138,6 +138,27 @@ test("one changed listener or rule is one element in the plan; a move stops the 
   });
 });
 
+test("a TLS setting that the policy's type excludes is not sent, warns, and stops no other change", async () => {
+  const policy = (type: string, maxCapacity: number) =>
+    gateway(
+      `ssl_policy {
+        policy_type          = "${type}"
+        policy_name          = "AppGwSslPolicy20220101"
+        min_protocol_version = "TLSv1_2"
+      }`,
+      { maxCapacity },
+    );
+  const project = await projectWith(policy("CustomV2", 10));
+  const held = () => project.sandbox.get(ID).properties;
+  expect((await project.apply()).warnings).toMatch(/policy_name applies only .* not sent/);
+  expect(held().sslPolicy).toEqual({ policyType: "CustomV2", minProtocolVersion: "TLSv1_2" });
+
+  project.write(policy("Predefined", 11));
+  expect((await project.apply()).warnings).toMatch(/min_protocol_version applies only .* not sent/);
+  expect(held().sslPolicy).toEqual({ policyType: "Predefined", policyName: "AppGwSslPolicy20220101" });
+  expect(held().autoscaleConfiguration.maxCapacity).toBe(11);
+});
+
 test("bad input is an error at plan that names the block, unless the name is not known yet", async () => {
   const pathMap = entry(
     "url_path_map",

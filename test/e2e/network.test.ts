@@ -26,7 +26,11 @@ const publicIp = (body = "") => `
     ${body}
   }\n`;
 
-const delegation = (service) => `delegation {\n name = "d"\n service_delegation {\n name = "${service}"\n}\n}`;
+const delegation = (service, body = "") =>
+  `delegation {\n name = "d"\n service_delegation {\n name = "${service}"\n${body}\n}\n}`;
+
+/** Not what Azure grants to Microsoft.Web/serverFarms. */
+const OTHER_ACTIONS = 'actions = ["Microsoft.Network/virtualNetworks/subnets/join/action"]';
 
 const ipConfiguration = (name, body = "", subnetId = "azurerm_subnet.web.id") => `
   ip_configuration {
@@ -54,7 +58,7 @@ const subnetsIn = ({ sandbox }) => entriesIn(sandbox, "virtualNetworks/main", "s
 test("what the platform fills in is no difference, and an edit keeps every association", async () => {
   const hcl = ({ ip = "", web = "", nic = "", service = "Microsoft.Sql/managedInstances" }) =>
     GROUP +
-    virtualNetwork(inlineSubnet("inline", 3, delegation("Microsoft.Web/serverFarms"))) +
+    virtualNetwork(inlineSubnet("inline", 3, delegation("Microsoft.Web/serverFarms", OTHER_ACTIONS))) +
     routeTable() +
     securityGroup() +
     securityGroup("other") +

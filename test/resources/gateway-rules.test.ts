@@ -3,6 +3,7 @@ import { noMarks } from "../../src/ownership/marks.ts";
 import { plan } from "../../src/ownership/plan.ts";
 import { NO_POLICY } from "../../src/ownership/policy.ts";
 import { UNKNOWN } from "../../src/protocol/value.ts";
+import { newProblems } from "../../src/resources/definition/plan-rules.ts";
 import { fieldsIn } from "../../src/resources/definition/schema.ts";
 import { applicationGateway } from "../../src/resources/gateway/gateway.ts";
 
@@ -14,6 +15,7 @@ const probe = (more) => ({
 const rules = (...priorities) => ({
   request_routing_rule: priorities.map(([name, priority]) => ({ name, priority })),
 });
+const rewriting = (url) => ({ rewrite_rule_set: [{ name: "s", rewrite_rule: [{ name: "r", url: [url] }] }] });
 
 /** The plan's errors. `held` is what Azure has already, and stays. */
 function errors(given, held = undefined) {
@@ -26,8 +28,8 @@ function errors(given, held = undefined) {
     ? withoutUnknowns(plan({ shapes, config: { ...config, ...held }, prior: null, marks, policy }).planned)
     : null;
   const { planned } = plan({ shapes, config, prior, marks, policy });
-  const problems = applicationGateway.planRules.flatMap((rule) => rule({ planned, prior, config, marks }) || []);
-  return problems.map(({ message }) => message);
+  const problems = newProblems(applicationGateway.planRules, { planned, prior, config, marks });
+  return problems.map(({ message, isWarning }) => (isWarning ? `Warning: ${message}` : message));
 }
 
 test.for([
@@ -40,7 +42,11 @@ test.for([
   [probe({ host: null }), "needs host or pick_host_name_from_backend_http_settings"],
   [probe({ protocol: "Tcp", host: null }), "path applies only when protocol is"],
   [{ ssl_certificate: [{ name: "c" }] }, "One of data, key_vault_secret_id is required"],
-  [{ ssl_profile: [{ name: "p", ssl_policy: [{ policy_name: "x" }] }] }, 'In ssl_profile "p", ssl_policy: policy_name'],
+  [
+    { ssl_profile: [{ name: "p", ssl_policy: [{ policy_name: "x" }] }] },
+    'Warning: In ssl_profile "p", ssl_policy: policy_name',
+  ],
+  [rewriting({ components: "path_only", path: "/a", query_string: "b" }), 'Warning: In rewrite_rule_set "s"'],
   [{ redirect_configuration: [{ name: "r" }] }, "One of target_listener_name, target_url"],
   [rules(["a", 1], ["b", null]), '"a" has a priority, so every rule needs one'],
 ])("%j: %s", ([config, message]) => {
@@ -56,6 +62,8 @@ test("unknown values are no mistakes", () => {
 test("what Azure already holds is not judged, but its priorities are taken", () => {
   expect(errors({}, { ssl_certificate: [{ name: "theirs" }], ...probe({ timeout: 10 }) })).toEqual([]);
   expect(errors({ sku: [{ name: "WAF_Large", tier: "WAF", capacity: 2 }] }, {})).toEqual([]);
+  expect(errors(sku("Basic"), rewriting({ path: "/theirs" }))).toEqual([]);
+  expect(errors({ ...sku("Basic"), ...rewriting({ path: "/ours" }) })).toEqual([expect.stringContaining("has no url")]);
   expect(errors(rules(["ours", 19_000]), rules(["theirs", 19_000]))).toEqual([
     'In request_routing_rule "ours": "theirs" has the same priority. Choose another.',
   ]);

@@ -8,7 +8,7 @@ import { textOf } from "../../ownership/values.ts";
 import { withDefaultTags } from "../../policy/tags.ts";
 import type { Diagnostic } from "../../protocol/diagnostic.ts";
 import { isWhollyKnown, type ObjectValue } from "../../protocol/value.ts";
-import { distinctMapKeys } from "../../resources/definition/plan-rules.ts";
+import { distinctMapKeys, newProblems } from "../../resources/definition/plan-rules.ts";
 import { diagnosticsOf } from "../../resources/definition/validate.ts";
 import type { PlanRequest, PlanResult } from "../native.ts";
 import { conflictDiagnostic, overbookedDiagnostic, twinDiagnostics } from "../report/conflicts.ts";
@@ -74,7 +74,7 @@ export async function planResource(walk: Walk, request: PlanRequest): Promise<Pl
   if (!unchanged) {
     const view = { planned, prior, config, marks, feature: walk.feature.bind(walk) };
     const rules = [distinctMapKeys(fields), ...(definition.planRules ?? [])];
-    if (!replaced) diagnostics.push(...rules.flatMap((rule) => diagnosticsOf(rule(view))));
+    if (!replaced) diagnostics.push(...diagnosticsOf(newProblems(rules, view)));
     if (!prior) diagnostics.push(...(await checkLocation(walk, planned.location)));
   }
   return {

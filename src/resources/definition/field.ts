@@ -14,6 +14,8 @@ export interface Problem {
   message: string;
   /** From the object that the rule was given. */
   path?: AttributePath;
+  /** For what the official provider lets pass, and that so must not stop a plan. */
+  isWarning?: boolean;
 }
 
 /** Checks several fields of an object together. Values can be unknown. */

@@ -1,7 +1,17 @@
 import { sameText } from "../../azure/documents/json.ts";
 import { blocksOf, equivalent, objectOf, textOf } from "../../ownership/values.ts";
-import type { PlanRule } from "./definition.ts";
-import type { Fields, Rule } from "./field.ts";
+import type { PlanRule, PlanView } from "./definition.ts";
+import type { Fields, Problem, Rule } from "./field.ts";
+
+/** What a plan does wrong. Azure has accepted what it holds, so a fault that is there already stops no other change. */
+export function newProblems(rules: readonly PlanRule[], view: PlanView): Problem[] {
+  const problemsIn = (seen: PlanView): Problem[] => rules.flatMap((rule) => rule(seen) || []);
+  const { prior } = view;
+  const problems = problemsIn(view);
+  if (!prior || problems.length === 0) return problems;
+  const old = new Set(problemsIn({ ...view, planned: prior, config: prior }).map(({ message }) => message));
+  return problems.filter(({ message }) => !old.has(message));
+}
 
 /** Applies a rule to the planned values, which have their defaults. */
 export function onPlanned(rule: Rule): PlanRule {

@@ -22,11 +22,11 @@ export function validate(fields: Fields, rules: readonly Rule[] | undefined, con
 }
 
 export function diagnosticsOf(problems: ReturnType<Rule>, spot: Spot = TOP): Diagnostic[] {
-  return [problems || []].flat().map(({ message, path = [] }: Problem) => {
+  return [problems || []].flat().map(({ message, path = [], isWarning }: Problem) => {
     const name = path.findLast((step) => typeof step === "string");
     return {
-      severity: "error",
-      summary: name ? `Invalid ${name}` : "Invalid configuration",
+      severity: isWarning ? "warning" : "error",
+      summary: `${isWarning ? "Ineffective" : "Invalid"} ${name ?? "configuration"}`,
       detail: spot.title ? `In ${spot.title}: ${message}` : message,
       path: spot.inSet ? spot.path : [...spot.path, ...path],
     };

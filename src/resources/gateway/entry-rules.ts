@@ -1,6 +1,7 @@
 import { isBlank, numberOf } from "../../ownership/values.ts";
 import type { Rule } from "../definition/field.ts";
 import { atMostOneFilled, isFilled, neededWhen, onlyWhen } from "../definition/rules.ts";
+import { CUSTOM_POLICIES } from "./tls.ts";
 
 const HTTP = ["Http", "Https"];
 
@@ -19,11 +20,29 @@ function forwardsOrRedirects(prefix = ""): Rule[] {
   );
 }
 
-// Where the official provider drops a value without a word and then never converges, these say so.
+/** The official provider drops such a value without a word, and plans it again each time. We drop it and say so. */
+function unsent(rule: Rule): Rule {
+  return (values) =>
+    [rule(values) || []].flat().map((problem) => ({
+      ...problem,
+      message: `${problem.message} Until then it is not sent to Azure, and each plan shows it again.`,
+      isWarning: true,
+    }));
+}
+
+function excludedBy(components: string, part: string): Rule {
+  return (url) =>
+    url.components === components &&
+    isFilled(url[part]) && {
+      message: `${part} is not rewritten when components is "${components}". Remove one of the two.`,
+      path: [part],
+    };
+}
+
 const SSL_POLICY: Rule[] = [
   atMostOneFilled("policy_type", "disabled_protocols"),
-  onlyWhen("policy_type", ["Predefined"], "policy_name"),
-  onlyWhen("policy_type", ["Custom", "CustomV2"], "min_protocol_version", "cipher_suites"),
+  unsent(onlyWhen("policy_type", ["Predefined"], "policy_name")),
+  unsent(onlyWhen("policy_type", CUSTOM_POLICIES, "min_protocol_version", "cipher_suites")),
 ];
 
 /** What must hold in an entry that a plan adds or changes, by the entry's field. They see planned values. */
@@ -51,11 +70,8 @@ export const ENTRY_RULES: Readonly<Record<string, readonly Rule[]>> = {
   redirect_configuration: oneOf("target_listener_name", "target_url"),
   request_routing_rule: forwardsOrRedirects(),
   "rewrite_rule_set.rewrite_rule.url": [
-    ({ components, path, query_string: query }) =>
-      ((components === "path_only" && isFilled(query)) || (components === "query_string_only" && isFilled(path))) && {
-        message: `components is "${components}", so the other part would not be rewritten. Remove one of the two.`,
-        path: ["components"],
-      },
+    unsent(excludedBy("query_string_only", "path")),
+    unsent(excludedBy("path_only", "query_string")),
   ],
   ssl_certificate: [...oneOf("data", "key_vault_secret_id"), atMostOneFilled("password", "key_vault_secret_id")],
   ssl_policy: SSL_POLICY,

@@ -21,7 +21,7 @@ export function entriesRule(fields: Fields): PlanRule {
 
   return (view) => {
     const [planned, prior, config] = [byAddress(view.planned), byAddress(view.prior), byAddress(view.config)];
-    const at = (placed: PlacedEntry, { message, path = [] }: Problem): Problem => {
+    const at = (placed: PlacedEntry, { message, path = [], isWarning }: Problem): Problem => {
       // Kept entries shift the indexes of a list, and Terraform looks in the configuration.
       const { place } = config.get(placed.place.address) ?? placed;
       const named = [...planned.values()].filter((outer) => placed.place.address.startsWith(outer.place.address));
@@ -29,6 +29,7 @@ export function entriesRule(fields: Fields): PlanRule {
       return {
         message: `In ${title.join(", ")}: ${message}`,
         path: place.inSet ? place.path : [...place.path, ...path],
+        isWarning,
       };
     };
     const changed = [...allEntries(fields, view.planned)].filter(

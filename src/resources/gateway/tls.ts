@@ -1,6 +1,18 @@
-import { sameText } from "../../azure/documents/json.ts";
+import type { JsonObject } from "../../azure/azure.ts";
+import { sameText, setAt } from "../../azure/documents/json.ts";
+import { textOf } from "../../ownership/values.ts";
+import type { Value } from "../../protocol/value.ts";
 import { notBlank } from "../definition/checks.ts";
-import { block, type Field, type Fields, flag, type Options, text, textList } from "../definition/field.ts";
+import {
+  block,
+  type Field,
+  type Fields,
+  flag,
+  type Options,
+  text,
+  textList,
+  type WriteMapping,
+} from "../definition/field.ts";
 import { entryList, links } from "./entries.ts";
 
 const VERSIONS = ["TLSv1_0", "TLSv1_1", "TLSv1_2", "TLSv1_3"];
@@ -17,14 +29,31 @@ const CIPHER_SUITES = Object.entries({
   RSA: [...OLDER, ...GCM],
 }).flatMap(([exchange, ciphers]) => ciphers.map((cipher) => `TLS_${exchange}_WITH_${cipher}`));
 
+export const CUSTOM_POLICIES: readonly string[] = ["Custom", "CustomV2"];
+
+/** Each type of policy takes only its own members, so the others go and are not sent empty. */
+function writePolicy(json: JsonObject, _: Value, { block: policy }: WriteMapping): void {
+  const type = textOf(policy.policy_type);
+  const isCustom = CUSTOM_POLICIES.includes(type);
+  const send = (at: string, applies: boolean, value: Value | undefined): void => {
+    const member = Array.isArray(value) ? value.map(textOf) : textOf(value);
+    setAt(json, at, applies && member.length > 0 ? member : undefined);
+  };
+  send("policyType", true, type);
+  send("policyName", type === "Predefined", policy.policy_name);
+  send("minProtocolVersion", isCustom, policy.min_protocol_version);
+  send("cipherSuites", isCustom, policy.cipher_suites);
+  send("disabledSslProtocols", true, policy.disabled_protocols);
+}
+
 function policy(options: Options): Field {
+  const write = writePolicy;
   return block("properties.sslPolicy", options, {
-    policy_type: text("policyType", { oneOf: ["Predefined", "Custom", "CustomV2"] }),
-    policy_name: text("policyName"),
-    min_protocol_version: text("minProtocolVersion", { oneOf: VERSIONS }),
-    // Each type of policy takes only its own members, so the others go and are not sent empty.
-    cipher_suites: textList("cipherSuites", { oneOf: CIPHER_SUITES, cleared: null }),
-    disabled_protocols: textList("disabledSslProtocols", { oneOf: VERSIONS, cleared: null }),
+    policy_type: text("policyType", { write, oneOf: ["Predefined", ...CUSTOM_POLICIES] }),
+    policy_name: text("policyName", { write }),
+    min_protocol_version: text("minProtocolVersion", { write, oneOf: VERSIONS }),
+    cipher_suites: textList("cipherSuites", { write, oneOf: CIPHER_SUITES }),
+    disabled_protocols: textList("disabledSslProtocols", { write, oneOf: VERSIONS }),
   });
 }
 

@@ -1,4 +1,3 @@
-import { itemsOf } from "../../ownership/values.ts";
 import { block, blockList, type Field, type Options, text, textSet } from "../definition/field.ts";
 
 /** The services that a subnet can be delegated to, by namespace. */
@@ -85,13 +84,12 @@ const service = {
     required: true,
     oneOf: Object.entries(SERVICES).flatMap(([namespace, types]) => types.map((type) => `${namespace}/${type}`)),
   }),
-  // Azure grants each service the actions that it needs, so having more than were asked for is no difference.
+  // Azure grants each service the actions that it needs, whatever was asked for, so no write could end a difference.
   actions: textSet("actions", {
     oneOf: ACTIONS.map((action) => `Microsoft.Network/${action}`),
     azureDefault: true,
     follows: ["name"],
-    tolerates: (held, wanted, { prior, config }) =>
-      prior.name === config.name && itemsOf(wanted).every((action) => itemsOf(held).includes(action)),
+    tolerates: (_held, _wanted, { prior, config }) => prior.name === config.name,
   }),
 };
 
