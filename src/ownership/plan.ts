@@ -113,7 +113,7 @@ function planField(planning: Planning, slot: Slot, enclosing: Enclosing): Value 
   if (shape.writeOnly) return null;
   if (shape.kind === "carried") return planCarried(planning, slot);
   if (prior === undefined) return planValue(planning, slot);
-  if (planning.policy.handsOver(place.field)) return prior;
+  if (planning.policy.handsOver(place.field) || shape.stands?.(prior)) return prior;
 
   const { findings, replace } = planning;
   const lengths = [findings.length, replace.length] as const;

@@ -53,6 +53,8 @@ export interface Shape {
   stored?: (text: string) => string;
   /** A difference that is no change, where `canonical` cannot say it. */
   tolerates?: (prior: Value, wanted: Value, enclosing: Enclosing) => boolean;
+  /** A prior value that stays whatever is configured, even if that is unknown. */
+  stands?: (prior: Value) => boolean;
   /** Azure chooses this value anew when one of these neighbours changes. */
   follows?: readonly string[] | ((prior: ObjectValue, planned: ObjectValue) => boolean);
   /** The fields that name an element, which makes each element an entry. */
