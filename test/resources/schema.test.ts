@@ -5,7 +5,7 @@ import { ROOT } from "../../scripts/toolchain.ts";
 import { OFFICIAL_VERSION } from "../../src/cli/toolchain/tools.ts";
 import { ownSchemas } from "../../src/provider/native-provider.ts";
 import { definitionIn, fieldsIn } from "../../src/resources/definition/schema.ts";
-import { RESOURCES } from "../../src/resources/families.ts";
+import { FORWARDED_WRITERS, RESOURCES } from "../../src/resources/families.ts";
 import { succeeded } from "../support/command.ts";
 import { LACKS_SCHEMA_5, readSchemas, schemas5 } from "../support/fake-official/schemas.ts";
 import { createProject } from "../support/project.ts";
@@ -82,4 +82,14 @@ describe.for([
     expect(faults).toEqual([]);
     expect(definition.timeouts).toEqual(flags[type].timeouts);
   });
+});
+
+test("each forwarded writer is an official type, and has the attributes that name its document", async () => {
+  const { resources } = await schemas4();
+  for (const [type, writer] of Object.entries(FORWARDED_WRITERS)) {
+    expect(resources[type], type).toBeDefined();
+    const asked = [];
+    writer(new Proxy({}, { get: (_, name) => void asked.push(name) }), { subscriptionId: "s" });
+    expect(Object.keys(resources[type].block.attributes), type).toEqual(expect.arrayContaining(asked));
+  }
 });

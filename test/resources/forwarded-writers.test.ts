@@ -1,0 +1,52 @@
+import { EventEmitter, once } from "node:events";
+import { setImmediate as turn } from "node:timers/promises";
+import { expect, test, vi } from "vitest";
+import { WriteQueue } from "../../src/azure/documents/write-queue.ts";
+import { EMPTY_POLICY } from "../../src/ownership/policy.ts";
+import { openSession } from "../../src/provider/lifecycle/session.ts";
+import { Walk } from "../../src/provider/lifecycle/walk.ts";
+import { compute } from "../../src/resources/compute/index.ts";
+
+const machineId = (name: string) =>
+  `/subscriptions/s/resourceGroups/g/providers/Microsoft.Compute/virtualMachines/${name}`;
+
+/** Each type, and the attribute that names its machine. */
+const WRITERS = {
+  azurerm_mssql_virtual_machine: "virtual_machine_id",
+  azurerm_virtual_machine: "id",
+  azurerm_virtual_machine_gallery_application_assignment: "virtual_machine_id",
+  azurerm_virtual_machine_implicit_data_disk_from_source: "virtual_machine_id",
+  azurerm_virtual_machine_run_command: "virtual_machine_id",
+};
+
+test("each forwarded writer of a machine is tested", () => {
+  expect(Object.keys(compute.forwardedWriters).sort()).toEqual(Object.keys(WRITERS));
+});
+
+test.for(Object.entries(WRITERS))("%s takes turns with our work on its own machine only", async ([type, attribute]) => {
+  vi.spyOn(Walk.prototype, "azure").mockResolvedValue({});
+  const queue = new WriteQueue();
+  const session = openSession({ policy: EMPTY_POLICY, queue });
+  const events = [];
+  const forward = (name: string) =>
+    session.applyForwarded(
+      type,
+      () => [{ [attribute]: machineId(name) }],
+      async () => {
+        events.push(`${name} begins`);
+        await turn();
+        events.push(`${name} ends`);
+      },
+    );
+  const ours = (work) => queue.exclusive(machineId("web"), new AbortController().signal, work);
+
+  const starting = new EventEmitter();
+  const stopped = ours(() => once(starting, "start"));
+  const waiting = forward("WEB");
+  await forward("other");
+  const next = ours(async () => events.push("our next write"));
+  events.push("started");
+  starting.emit("start");
+  await Promise.all([stopped, waiting, next]);
+  expect(events).toEqual(["other begins", "other ends", "started", "WEB begins", "WEB ends", "our next write"]);
+});
