@@ -11,6 +11,8 @@ export interface Claim {
   thing: string;
   /** The thing in words: `security_rule "ssh"`. */
   title: string;
+  /** The argument that makes the claim, where one does. */
+  field?: string;
 }
 
 /** A claim on something in a resource whose id is unknown, most likely because the plan creates it. */

@@ -33,8 +33,8 @@ export function isNull(wire: pb.DynamicValue | undefined): boolean {
   return wire?.msgpack[0] === PACKED_NULL;
 }
 
-export function valueToWire(value: Value, type: ValueType): pb.DynamicValue {
-  return create(pb.DynamicValueSchema, { msgpack: valueToMsgpack(value, type) });
+export function valueToWire(value: Value, type: ValueType, foreseenId?: string): pb.DynamicValue {
+  return create(pb.DynamicValueSchema, { msgpack: valueToMsgpack(value, type, foreseenId) });
 }
 
 export function pathToWire(path: AttributePath): pb.Path {

@@ -11,10 +11,10 @@ export function checkNesting(depth: number): void {
 }
 
 /**
- * Reads MessagePack as Terraform writes it: every extension is an unknown, whatever its refinements.
+ * Reads MessagePack as Terraform writes it: every extension is an unknown, unless `extension` makes more of it.
  * The library's decoder would refuse a tag named `__proto__`, allocate whatever a length claims, and nest without limit.
  */
-export function unpack(packed: Uint8Array): Packed {
+export function unpack(packed: Uint8Array, extension: (type: number, data: Buffer) => Packed = () => UNKNOWN): Packed {
   const bytes = Buffer.from(packed.buffer, packed.byteOffset, packed.length);
   let offset = 0;
 
@@ -29,8 +29,7 @@ export function unpack(packed: Uint8Array): Packed {
   const text = (length: number): string => bytes.toString("utf8", take(length), offset);
 
   function unknown(length: number): Packed {
-    take(1 + length);
-    return UNKNOWN;
+    return extension(unsigned(1), bytes.subarray(take(length), offset));
   }
 
   function array(length: number, depth: number): Packed {

@@ -1,4 +1,5 @@
 import { Encoder, ExtData } from "@msgpack/msgpack";
+import { packForeseen } from "./foreseen.ts";
 import { unpack } from "./msgpack-reader.ts";
 import type { ValueType } from "./schema.ts";
 import { absentValue, mismatch, typedValue } from "./typed-value.ts";
@@ -12,8 +13,10 @@ export function valueFromMsgpack(bytes: Uint8Array, type: ValueType): Value {
 }
 
 /** Attributes that the type lacks are left out, and missing ones are filled in as `typedValue` does. */
-export function valueToMsgpack(value: Value, type: ValueType): Uint8Array {
-  return encoder.encode(packable(value, type, "the value"));
+export function valueToMsgpack(value: Value, type: ValueType, foreseenId?: string): Uint8Array {
+  const packed = packable(value, type, "the value");
+  const id = foreseenId && packForeseen(foreseenId);
+  return encoder.encode(id ? { ...(packed as object), id } : packed);
 }
 
 function packable(value: Value, type: ValueType, path: string): unknown {

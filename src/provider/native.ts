@@ -56,10 +56,14 @@ export interface PlanRequest {
   /** Null when the resource is to be destroyed. */
   config: ObjectValue | null;
   privateState: Uint8Array;
+  /** The arguments that are unknown, but carry another plan's `foreseenId`. */
+  foreseen?(): Record<string, string>;
 }
 
 export interface PlanResult {
   planned: ObjectValue | null;
+  /** What the unknown id of a create will be. It stays unknown to Terraform, and reaches the plans that refer to it. */
+  foreseenId?: string;
   requiresReplace: AttributePath[];
   privateState: Uint8Array;
   diagnostics: Diagnostic[];

@@ -12,7 +12,7 @@ import {
   script,
 } from "../support/machine-project.ts";
 import { BASE, PASSWORD } from "../support/machines.ts";
-import type { Project } from "../support/project.ts";
+import { CLIS, type Project } from "../support/project.ts";
 
 const LINUX = machineId("linux");
 const SCRIPT = "azurerm_virtual_machine_extension.script";
@@ -147,8 +147,10 @@ test("a failed extension needs no import, and its settings and secrets make no n
 });
 
 test("bad input is an error at plan time that names the attribute", async () => {
-  const project = await machineProject({ hcl: machine("windows") + disks("windows", { count: 2, lun: "0" }) });
-  // The machine has no id yet, so the plan cannot be sure.
+  const project = await machineProject();
+  // A function hides which new machine is meant, so the plan cannot be sure.
+  const id = `${address("windows")}.id`;
+  project.write(machine("windows") + disks("windows", { count: 2, lun: "0" }).replace(id, `trimspace(${id})`));
   const unsure = await project.fails("apply");
   expect(unsure.warnings).toContain("Two resources seem to claim lun 0");
   expect(unsure.errors).toContain('Two resources claim lun 0 of "windows"');
@@ -172,9 +174,24 @@ test("bad input is an error at plan time that names the attribute", async () => 
   );
   expect(shrunk).toMatch(/Invalid disk_size_gb\nThe disk has 127 GB/);
   expect(shrunk).toMatch(/Invalid disk_size_gb\nThe disk has 64 GB/);
+  expect((await project.plan("-destroy")).changes).toMatchObject({ [address("windows")]: "delete" });
   const imported = `\nimport {\nto = ${address("linux")}\nid = "${machineId("windows")}"\n}`;
   expect(await errorsOf(machine("linux") + imported)).toContain("Import it as azurerm_windows_virtual_machine");
   expect(project.sandbox.requests.filter(({ method }) => /PUT|PATCH|DELETE/.test(method))).toEqual([]);
+});
+
+test.for(CLIS)("%s: a LUN is refused twice on one new machine, but not on two machines", async (cli) => {
+  const hcl =
+    machine("windows") +
+    machine("linux") +
+    disks("windows", { count: 2, lun: "0" }) +
+    disks("linux", { count: 1 }) +
+    // This id starts with the new machine's, and is another's.
+    '\nresource "terraform_data" "suffix" {}' +
+    disks("other", { count: 1 }).replace(`${address("other")}.id`, `"${LINUX}2\${terraform_data.suffix.id}"`);
+  const project = await machineProject({ cli, hcl });
+  const { errors } = await project.fails("plan");
+  expect(errors.match(/Two resources claim .*/g)).toEqual(['Two resources claim lun 0 of "windows"']);
 });
 
 test("a disk can give up its disk access, which a patch cannot remove", async () => {

@@ -1,6 +1,7 @@
 import { decode, ExtData, encode } from "@msgpack/msgpack";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { foreseenIn } from "../../src/protocol/foreseen.ts";
 import { valueFromJson } from "../../src/protocol/json-value.ts";
 import { MAX_NESTING } from "../../src/protocol/limits.ts";
 import { MalformedValueError, unpack } from "../../src/protocol/msgpack-reader.ts";
@@ -141,4 +142,12 @@ describe("JSON state", () => {
   test.each([{ on: 1 }, { tags: [] }, { rule: {} }, { tags: { a: {} } }, "text"])("refuses %j", (json) => {
     expect(() => valueFromJson(json, TYPE)).toThrow(MalformedValueError);
   });
+});
+
+test("a foreseen id stays unknown, and is dropped where Terraform would cut it short", () => {
+  const type: ValueType = ["object", { id: "string", name: "string" }];
+  const packed = (id: string) => valueToMsgpack({ id: UNKNOWN, name: "known" }, type, id);
+  expect(valueFromMsgpack(packed("/web"), type)).toEqual({ id: UNKNOWN, name: "known" });
+  expect(foreseenIn(packed("é".repeat(128)))).toEqual({ id: "é".repeat(128) });
+  expect(foreseenIn(packed("é".repeat(129)))).toEqual({});
 });

@@ -57,21 +57,25 @@ export async function planResource(walk: Walk, request: PlanRequest): Promise<Pl
   const claimToken = (prior ? undefined : stored.claimToken) ?? randomUUID();
   const id = prior && !replaced ? textOf(prior.id) : await foreseeId(walk, type, planned);
   if (id !== undefined) noteIntent(walk, type, id, replaced ? null : prior, result);
+  const foreseenId = !prior && definition.foreseesId ? id : undefined;
+  if (foreseenId) walk.foreseenIds.add(foreseenId);
+  const claimed = definition.claims ? withForeseenIds(walk, request, planned) : planned;
   const diagnostics: Diagnostic[] = [
     ...reporter.planned({ ...review, findings: result.findings, replaced }),
     ...(replaced
       ? []
-      : [...reporter.tagsLeftOut(subject, defaulted), ...enterClaims(walk, type, claimToken, id, planned, result)]),
+      : [...reporter.tagsLeftOut(subject, defaulted), ...enterClaims(walk, type, claimToken, id, claimed, result)]),
   ];
   if (prior && !replaced) diagnostics.push(...keepSeat(walk, type, prior));
   if (id !== undefined && !replaced && !definition.memberOf) {
     const action = unchanged ? "none" : prior ? "update" : "create";
     diagnostics.push(...claimWhole(walk, id, { token: claimToken, type: request.type, action }));
   }
-  const blind = prior ? undefined : definition.claimsBlindly?.(planned);
+  const blind = prior ? undefined : definition.claimsBlindly?.(claimed);
   if (blind && walk.claims.overbooks({ token: claimToken, type: request.type }, blind))
     diagnostics.push(overbookedDiagnostic(request.type, blind));
-  if (!unchanged) {
+  // A destroy starts with an ordinary plan that is never applied, and what is wrong with that must not block it.
+  if (!unchanged && !walk.process.run.destroying) {
     const view = { planned, prior, config, marks, feature: walk.feature.bind(walk) };
     const rules = [distinctMapKeys(fields), ...(definition.planRules ?? [])];
     if (!replaced) diagnostics.push(...diagnosticsOf(newProblems(rules, view)));
@@ -79,6 +83,7 @@ export async function planResource(walk: Walk, request: PlanRequest): Promise<Pl
   }
   return {
     planned,
+    foreseenId,
     requiresReplace: result.replace,
     privateState: writePrivate({ marks, claimToken, official: stored.official }),
     diagnostics,
@@ -92,6 +97,12 @@ async function foreseeId(walk: Walk, { ids }: ResourceType, planned: ObjectValue
   // Wrong credentials are better found now than in the middle of an apply.
   await azure.principal(walk.signal);
   return ids.format(planned, azure);
+}
+
+/** Only ids of our own are trusted to be whole: from anywhere else, it could be just the start of one. */
+function withForeseenIds(walk: Walk, request: PlanRequest, planned: ObjectValue): ObjectValue {
+  const ids = Object.entries(request.foreseen?.() ?? {}).filter(([, id]) => walk.foreseenIds.has(id));
+  return { ...planned, ...Object.fromEntries(ids) };
 }
 
 function noteIntent(

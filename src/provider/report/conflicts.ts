@@ -17,6 +17,7 @@ export function conflictDiagnostic({ claim, first, second }: Conflict, destroyin
     detail:
       `Both ${describe(second)} and ${other} manage ${claim.title} in\n\n  ${claim.document}\n\n` +
       `Each would undo the other. ${fix}, or change one so that they no longer meet.`,
+    ...(claim.field && { path: [claim.field] }),
     ...(second.inlineBlock && { path: second.inlineBlock.split(".", 1) }),
   };
 }

@@ -1,5 +1,6 @@
 import { fromBinary } from "@bufbuild/protobuf";
 import { type Diagnostic, DiagnosticError } from "../../protocol/diagnostic.ts";
+import { foreseenIn } from "../../protocol/foreseen.ts";
 import * as pb from "../../protocol/generated/plugin_pb.ts";
 import { diagnosticToWire, encode, pathToWire, utf8 } from "../../protocol/messages.ts";
 import type { Method } from "../../protocol/methods.ts";
@@ -52,9 +53,10 @@ export const RESOURCE_CALLS: Partial<Record<Method, NativeCall>> = {
       prior: codec.decode(request.prior),
       config: codec.decode(request.config),
       privateState: request.private,
+      foreseen: () => (request.config?.msgpack.length ? foreseenIn(request.config.msgpack) : {}),
     });
     return encode(pb.PlanResponseSchema, {
-      planned: codec.encodeState(result.planned),
+      planned: codec.encodeState(result.planned, result.foreseenId),
       requiresReplace: result.requiresReplace.map(pathToWire),
       private: result.privateState,
       diagnostics: result.diagnostics.map(diagnosticToWire),

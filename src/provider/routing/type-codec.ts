@@ -35,9 +35,9 @@ export class TypeCodec {
   }
 
   /** Write-only arguments are secrets that must reach neither a plan nor state. */
-  encodeState(state: ObjectValue | null): pb.DynamicValue {
+  encodeState(state: ObjectValue | null, foreseenId?: string): pb.DynamicValue {
     const blanks = Object.fromEntries(this.#writeOnly.map((name) => [name, null]));
-    return valueToWire(state && { ...state, ...blanks }, this.#type);
+    return valueToWire(state && { ...state, ...blanks }, this.#type, foreseenId);
   }
 
   decodeIdentity(wire: pb.Identity | undefined): ObjectValue | undefined {

@@ -47,10 +47,15 @@ const IN_MACHINE: Embedding = {
   },
 };
 
-function claims({ virtual_machine_id: document, lun, managed_disk_id: disk }: ObjectValue): Claim[] {
+function claims(values: ObjectValue): Claim[] {
+  const document = values.virtual_machine_id;
   if (typeof document !== "string") return [];
-  const titles = [typeof lun === "number" && `lun ${lun}`, typeof disk === "string" && `managed_disk_id ${disk}`];
-  return titles.flatMap((title) => (title ? [{ document, title, thing: title.toLowerCase() }] : []));
+  return ["lun", "managed_disk_id"].flatMap((field) => {
+    const value = values[field];
+    if (typeof value !== "string" && typeof value !== "number") return [];
+    const title = `${field} ${value}`;
+    return [{ document, field, title, thing: title.toLowerCase() }];
+  });
 }
 
 export const attachment: ResourceDefinition = {

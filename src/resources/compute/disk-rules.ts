@@ -23,7 +23,7 @@ function whenChanged(other: string, allowed: string[], ...names: string[]): Plan
 export const staysAsLarge: PlanRule = ({ prior, planned }) =>
   isFilled(planned.disk_size_gb) &&
   numberOf(planned.disk_size_gb) < numberOf(prior?.disk_size_gb) && {
-    message: `The disk has ${numberOf(prior?.disk_size_gb)} GB, and Azure cannot shrink it to ${numberOf(planned.disk_size_gb)}. Set disk_size_gb to ${numberOf(prior?.disk_size_gb)} or more, or copy the data to a new disk.`,
+    message: `The disk has ${numberOf(prior?.disk_size_gb)} GB, and Azure cannot shrink it to ${numberOf(planned.disk_size_gb)}. Set disk_size_gb to ${numberOf(prior?.disk_size_gb)} or more, or copy the data to a new disk. To start again with an empty one, taint the resource; -replace meets this check too.`,
     path: ["disk_size_gb"],
   };
 

@@ -33,6 +33,7 @@ export function machineType(kind: MachineKind): ResourceDefinition {
     type: `azurerm_${system.name.toLowerCase()}_virtual_machine`,
     summary: `A ${system.name} virtual machine. A restore from outside does not replace it.`,
     id: MACHINE_ID,
+    foreseesId: true,
     timeouts: { create: 45, read: 5, update: 45, delete: 45 },
     document: machineDocument,
     parts: { disk: osDiskPart, addresses },
