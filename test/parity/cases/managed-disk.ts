@@ -57,6 +57,16 @@ const step = (n: 1 | 2) => `${GROUP}
     }
   }
 
+  resource "azurerm_managed_disk" "closed" {
+    ${IN_GROUP}
+    name                  = "closed"
+    create_option         = "Empty"
+    storage_account_type  = "Standard_LRS"
+    disk_size_gb          = 8
+    network_access_policy = "${n === 1 ? "AllowPrivate" : "DenyAll"}"
+    disk_access_id        = ${n === 1 ? `"${PROVIDERS}/Microsoft.Compute/diskAccesses/access1"` : "null"}
+  }
+
   data "azurerm_managed_disk" "all" {
     for_each            = toset(["premium", "ultra", "encrypted"])
     name                = each.key
@@ -67,6 +77,15 @@ const step = (n: 1 | 2) => `${GROUP}
 export const parityCase: ParityCase = {
   steps: [step(1), step(2)],
   differences: [
+    {
+      at: [
+        "* azure disks/closed properties.diskAccessId",
+        "* state azurerm_managed_disk.closed disk_access_id",
+        "step 2 to-holdfast* azurerm_managed_disk.closed",
+        "import plan azurerm_managed_disk.closed",
+      ],
+      reason: "The official provider's patch leaves the disk access in Azure, so it plans the same update for ever.",
+    },
     {
       at: '* state data.azurerm_managed_disk.all["encrypted"] encryption_settings[0].enabled',
       reason: "The official data source never fills this in, so it says false for an encrypted disk.",
