@@ -57,9 +57,11 @@ function layEntries(
     const same = inner ? equivalentItems(shape, old?.value ?? null, entry.value) : old?.value === entry.value;
     if (old && same && (inner || old.label === entry.label)) continue;
     const place = entryPlace(field, shape, entry.key);
+    // An entry that moves in from a resource of its own is shown as new, so it keeps nothing that the plan lacks.
+    const base = old ?? (delta.prior && shape.standalone && shape.key ? now : undefined);
     const value =
       inner && now
-        ? layObject(delta, inner, old && objectOf(old.value), objectOf(entry.value), objectOf(now.value), place)
+        ? layObject(delta, inner, base && objectOf(base.value), objectOf(entry.value), objectOf(now.value), place)
         : entry.value;
     result.set(entry.key, { ...entry, value });
   }

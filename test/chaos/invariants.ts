@@ -95,7 +95,9 @@ export const isRace = ({ seen, unconditional }: Foreign) => unconditional && !se
 export function lostEntries({ outcome: { changes, warnings }, witness, keepsGuarded }: Run): Foreign[] {
   return witness.lost.filter(({ address, guarded, marker }) => {
     const announced = guarded && !keepsGuarded && changes[address] === "update" && warnings.includes(marker);
-    return !announced && !isRemoval(changes[address]);
+    // Nothing tells an entry that is added just after a recovery from one that came back with it.
+    const recovered = changes[address] === "create" && address.startsWith("azurerm_key_vault");
+    return !announced && !recovered && !isRemoval(changes[address]);
   });
 }
 

@@ -27,6 +27,8 @@ export async function create(walk: Walk, type: ResourceType, opened: OpenCall): 
   const writing = new Writing(walk, type, call);
   const delta: Delta = { shapes: fields, prior: null, planned };
   let exists = false;
+  /** What it held when we took it over or recovered it. */
+  let adopted: ObjectValue | undefined;
   let noteEnd: (() => void) | undefined;
 
   const edit = async (host: JsonObject | undefined): Promise<JsonObject> => {
@@ -44,11 +46,12 @@ export async function create(walk: Walk, type: ResourceType, opened: OpenCall): 
       // An operation that was cancelled took our write back, so what has the name from now on may be somebody else's.
       if (status.progress === "accepted") status.progress = "sent";
       document.encodeNew(document.add(next), planned);
-    } else if (call.outcome.recovered) {
-      // It came back with its old settings, and an old firewall rule must not outlive the plan.
-      document.encodeDelta(existing, { ...delta, prior: document.held(existing, null) });
-    } else if (await isOurs(walk, type, call, writing, existing)) {
+    } else if (!adopted && !call.outcome.recovered && isOwnWrite(type, call, writing, existing)) {
       document.encodeDelta(existing, delta);
+    } else if (adopted || call.outcome.recovered || (await mayAdopt(walk, type, call))) {
+      // It has settings from its earlier life, and an old firewall rule or endpoint must not outlive the plan.
+      adopted ??= document.held(existing, null);
+      document.encodeDelta(existing, { ...delta, prior: adopted });
     } else {
       const mayBeOurs = status.progress === "sent";
       status.progress = "unsent";
@@ -81,17 +84,15 @@ export async function create(walk: Walk, type: ResourceType, opened: OpenCall): 
   }
 }
 
-/** Whether something that has our name may be written over. */
-async function isOurs(
-  walk: Walk,
-  type: ResourceType,
-  call: OpenCall,
-  writing: Writing,
-  existing: JsonObject,
-): Promise<boolean> {
+/** Whether what has our name comes from an earlier attempt of this create. */
+function isOwnWrite(type: ResourceType, call: OpenCall, writing: Writing, existing: JsonObject): boolean {
   const { progress } = writing.status;
-  if (progress === "accepted" || call.feature("", OVERWRITE_FEATURE)) return true;
-  if (progress === "sent" && looksAsPlanned(type, call, writing, existing)) return true;
+  return progress === "accepted" || (progress === "sent" && looksAsPlanned(type, call, writing, existing));
+}
+
+/** Whether something that had our name before this create may be written over. */
+async function mayAdopt(walk: Walk, type: ResourceType, call: OpenCall): Promise<boolean> {
+  if (call.feature("", OVERWRITE_FEATURE)) return true;
   const seat = seatOf(walk.process.catalog, type, call.id, call.values);
   if (!seat || type.definition.memberOf?.refuseExisting || !(await walk.process.ledger.mayTakeOver(seat))) return false;
   walk.process.ledger.noteSeated(seat);

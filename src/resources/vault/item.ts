@@ -8,7 +8,7 @@ import { DiagnosticError } from "../../protocol/diagnostic.ts";
 import type { Around, Call, IdFormat, ResourceDefinition } from "../definition/definition.ts";
 import { inVault, vaultUrl } from "./data-plane.ts";
 import { VAULT_DOCUMENT, vaultNamed } from "./document.ts";
-import { hasPurgeProtection, insistOnRecovery, isOn } from "./soft-delete.ts";
+import { hasPurgeProtection, insistOnRecovery, isOn, sendRecovery } from "./soft-delete.ts";
 
 /** What differs between keys and secrets in how they are written. */
 export interface ItemKind {
@@ -100,8 +100,7 @@ function createItem(collection: string): Around {
       if (!(error instanceof AzureError && error.hasCode("ObjectIsDeletedButRecoverable"))) throw error;
     }
     insistOnRecovery(call, collection.slice(0, -1), `recover_soft_deleted_${collection}`);
-    await call.azure.send({ method: "POST", path: `${deletedUrl(call)}/recover`, ...inVault(call) });
-    call.recovers();
+    await sendRecovery(call, { method: "POST", path: `${deletedUrl(call)}/recover`, ...inVault(call) });
     await awaitPresence(call, splitItemId(call.id).versionless, true);
     await standard();
   };

@@ -1,7 +1,8 @@
-import type { JsonObject } from "../../azure/azure.ts";
+import type { AzureRequest, JsonObject } from "../../azure/azure.ts";
 import { textAt, valueAt } from "../../azure/documents/json.ts";
 import { lastSegment } from "../../azure/documents/kind.ts";
 import { hasStatus } from "../../azure/documents/read.ts";
+import { AzureError } from "../../azure/errors.ts";
 import { textOf } from "../../ownership/values.ts";
 import { DiagnosticError } from "../../protocol/diagnostic.ts";
 import { canonicalLocation } from "../common/fields.ts";
@@ -29,6 +30,18 @@ export function hasPurgeProtection(vault: JsonObject | undefined): boolean {
   return valueAt(vault, "properties.enablePurgeProtection") === true;
 }
 
+/** A recovery whose answer was lost is sent again, and Azure then refuses it because nothing is deleted any more. */
+export async function sendRecovery(call: Call, request: AzureRequest): Promise<void> {
+  try {
+    await call.azure.send(request);
+  } catch (error) {
+    if (!(error instanceof AzureError && error.failure.mayHaveLanded)) throw error;
+    call.recovers();
+    if (!hasStatus(error, 400, 404, 409)) throw error;
+  }
+  call.recovers();
+}
+
 function deletedVaultId(id: string, location: string): string {
   const subscription = id.split("/", 3).join("/");
   return `${subscription}/providers/Microsoft.KeyVault/locations/${canonicalLocation(location)}/deletedVaults/${lastSegment(id)}`;
@@ -47,8 +60,7 @@ export async function recoverVault(call: Call): Promise<void> {
   insistOnRecovery(call, "key vault", "recover_soft_deleted_key_vaults");
   const sku = { family: "A", name: textOf(values.sku_name) };
   const properties = { createMode: "recover", tenantId: textOf(values.tenant_id), sku };
-  await azure.send({ method: "PUT", path: id, apiVersion, body: { location, properties }, signal });
-  call.recovers();
+  await sendRecovery(call, { method: "PUT", path: id, apiVersion, body: { location, properties }, signal });
 }
 
 export async function deleteVault(call: Call, standard: () => Promise<void>): Promise<void> {

@@ -10,7 +10,10 @@ const principal = (group: string, n: number) => `${group}-0000-4000-8000-${Strin
 
 export const vaults: Family = {
   guarded: { azurerm_key_vault: ["access_policy", "network_acls.ip_rules"] },
+  // A vault that is not purged is recovered when its name comes back.
+  features: (dice) => `key_vault { purge_soft_delete_on_destroy = ${dice.fixed("purge", [true, false])} }`,
   resources(dice) {
+    if (!dice.has("vault")) return [];
     const name = dice.name("vault");
     const id = idOf("KeyVault/vaults", name);
     const members = ["a", "b", "c", "d"].map((label, index) => {
