@@ -18,6 +18,11 @@ const FEWER_TAGS = 15;
 const TAKES_FEWER =
   /^azurerm_(automation_|cdn_(profile|endpoint)$|(private_)?dns_(zone|\w+_record)|key_vault_(\w+_)?(secret|key|certificate)$)/;
 
+/** The official provider's update of these leaves out the tags, so a default tag would be planned for ever. */
+const DROPS_TAGS = /^azurerm_(automation_watcher|container_registry_agent_pool|custom_ip_prefix)$/;
+/** Its update of these submits the template or the script again, which a plan that shows a tag does not say. */
+const RUNS_AGAIN = /^azurerm_(\w+_template_deployment|virtual_machine_run_command)$/;
+
 /** One resource, as far as its tags go. */
 export interface Tagged {
   type: string;
@@ -34,7 +39,8 @@ export interface Defaulted {
   limit: number;
 }
 
-function defaultsFor({ defaultTags }: Policy, { tags }: Shapes): [string, string][] {
+function defaultsFor({ defaultTags }: Policy, type: string, { tags }: Shapes): [string, string][] {
+  if (DROPS_TAGS.test(type) || RUNS_AGAIN.test(type)) return [];
   return tags?.kind === "map" && !tags.replaces && !tags.readOnly ? [...defaultTags] : [];
 }
 
@@ -46,7 +52,7 @@ function spellings(tags: ObjectValue[string] | undefined): Map<string, string> {
 export function withDefaultTags(policy: Policy, { type, shapes, config, prior, marks }: Tagged): Defaulted {
   const limit = TAKES_FEWER.test(type) ? FEWER_TAGS : MOST_TAGS;
   const [own, held] = [spellings(config.tags), spellings(prior?.tags)];
-  const missing = defaultsFor(policy, shapes).filter(([name]) => !own.has(name.toLowerCase()));
+  const missing = defaultsFor(policy, type, shapes).filter(([name]) => !own.has(name.toLowerCase()));
   if (missing.length === 0 || config.tags === UNKNOWN) return { config, leftOut: [], limit };
 
   const adding = (defaults: [string, string][]): ObjectValue => {
@@ -63,9 +69,15 @@ export function withDefaultTags(policy: Policy, { type, shapes, config, prior, m
 }
 
 /** Default tags that a resource holds are ours, even where Azure had them first and no apply had to write them. */
-export function declareDefaultTags(policy: Policy, shapes: Shapes, state: ObjectValue, marks: Marks): void {
+export function declareDefaultTags(
+  policy: Policy,
+  type: string,
+  shapes: Shapes,
+  state: ObjectValue,
+  marks: Marks,
+): void {
   const held = spellings(state.tags);
-  for (const [name, value] of defaultsFor(policy, shapes)) {
+  for (const [name, value] of defaultsFor(policy, type, shapes)) {
     const spelling = held.get(name.toLowerCase());
     if (spelling === undefined || objectOf(state.tags)[spelling] !== value) continue;
     const address = entryAddress("tags", name.toLowerCase());

@@ -27,6 +27,8 @@ export interface Run {
   readonly plannedUnder?: string;
   /** Is told of a create before it is sent, for the run after a kill. The result is called when the create has ended. */
   readonly noteCreate?: (type: string, id: string) => () => void;
+  /** Shows a warning that Terraform would drop. */
+  readonly warnAside?: (warning: Diagnostic) => void;
   /** Is told what each existing resource's plan found, in place of the user. */
   readonly observer?: (review: Review) => void;
 }
@@ -94,12 +96,14 @@ export interface ForwardedPlan<T> {
   diagnostics: Diagnostic[];
 }
 
-/** Holdfast's part in a type that the official provider serves. Each method gives the `private` to store. */
+/** Holdfast's part in a type that the official provider serves. Its answers hold the `private` to store. */
 export interface ForwardedType {
   imported(privateState: Uint8Array): Uint8Array;
   read(request: ReadRequest, result: OfficialResult): Uint8Array;
   /** `ask` gets the official provider's plan, with these tags in place of the configured ones. */
   plan<T extends OfficialPlan>(request: PlanRequest, ask: (tags?: Value) => Promise<T>): Promise<ForwardedPlan<T>>;
+  /** Throws where the apply must not start. */
+  applying(request: ApplyRequest): void;
   applied(request: ApplyRequest, result: OfficialResult, failed: boolean): Uint8Array;
 }
 

@@ -5,6 +5,7 @@ import { createProject } from "../support/project.ts";
 
 const FORWARDED = {
   application_security_group: `${IN_GROUP} tags = { TEAM = "own" }`,
+  availability_set: `${IN_GROUP}`,
   firewall_policy: `${IN_GROUP} tags = { late = terraform_data.late.id }`,
   ip_group: `${IN_GROUP} tags = terraform_data.late.id == "" ? {} : { whole = "unknown" }`,
   proximity_placement_group: `${IN_GROUP} tags = { team = null }`,
@@ -33,6 +34,7 @@ test.concurrent("default tags and kept tags reach native and forwarded types", a
   const late = project.state("terraform_data.late").id;
   expect(tagsOf("network_security_group")).toEqual({ ...defaults, Team: "own" });
   expect(tagsOf("application_security_group")).toEqual({ ...defaults, TEAM: "own" });
+  expect(tagsOf("availability_set")).toEqual({ ...defaults, team: "web" });
   expect(tagsOf("firewall_policy")).toEqual({ ...defaults, team: "web", late });
   expect(tagsOf("ip_group")).toEqual({ ...defaults, team: "web", whole: "unknown" });
   expect(tagsOf("proximity_placement_group")).toEqual(defaults);
@@ -92,4 +94,16 @@ test.concurrent("an imported forwarded resource has no foreign tags, and going b
   await project.apply(saved.file);
   expect(project.sandbox.get(id).tags).toEqual({ mine: "y" });
   expect((await project.official.plan()).changes).toEqual({});
+
+  // Its create would not match the plan, and by then the old one would be gone.
+  const replacement = await project.official.plan("-replace=azurerm_application_security_group.it");
+  project.write("default_tags: { a: b }", POLICY);
+  const refused = await project.run(["apply", replacement.file]);
+  expect(refused).toMatchObject({
+    exitCode: 1,
+    stdout: "",
+    stderr: expect.stringContaining("planned without Holdfast"),
+  });
+  project.write("", POLICY);
+  await project.apply(replacement.file);
 });

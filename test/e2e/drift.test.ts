@@ -127,7 +127,8 @@ test.concurrent("under OpenTofu, drift looks inside a gateway's listener, and wh
     "fields: [{ type: azurerm_application_gateway, field: http_listener.host_name, hand_over: true }]",
     POLICY,
   );
-  const kept = await project.holdfast(["drift", "--cli", "tofu"]);
+  const kept = await project.holdfast(["drift", "--cli", "tofu"], { env: { CI: "true" } });
   expect(kept).toMatchObject({ exitCode: 0, stderr: "holdfast: reading Azure...\n" });
+  expect(kept.stdout).not.toContain("\x1b");
   expect(kept.stdout).toMatch(/~ http_listener\["shop"\].host_name +changed +keeps it \(policy\)/);
 });

@@ -58,6 +58,10 @@ test.concurrent("the lines in warnings work as printed, and trust keeps only the
 
   const loss = /What other writers added to azurerm_network_security_group "web" goes with it[\s\S]*k8s-azure-lb_allow/;
   expect((await project.plan("-destroy")).warnings).toMatch(loss);
+  expect((await project.plan(`-replace=${NSG}`, "-refresh=false")).stderr).toMatch(loss);
+  succeeded(await project.run(["taint", NSG]));
+  expect((await project.plan()).warnings).toMatch(loss);
+  succeeded(await project.run(["untaint", NSG]));
   project.write(withGroup("").replace('"web"\n', '"renamed"\n'));
   expect((await project.plan()).warnings).toMatch(loss);
 });
@@ -81,8 +85,13 @@ test.concurrent("a bad policy stops every way of starting, and a changed one sto
   rmSync(join(project.directory, POLICY));
   await project.sandbox.act("policy-tags", { tags: ["owner=policy"] });
   const saved = await plugin.plan("-replace=terraform_data.late");
+  const replacement = await plugin.plan(`-replace=${NSG}`);
   project.write('fields: [{ type: "*", field: tags, undeclared: remove }]', POLICY);
   project.sandbox.requests.length = 0;
+  const state = project.read("terraform.tfstate");
+  expect((await plugin.fails("apply", replacement.file)).errors).toContain("The policy has changed");
+  // Even a failed apply makes the other plan stale.
+  project.write(state, "terraform.tfstate");
   expect((await plugin.fails("apply", saved.file)).errors).toContain("The policy has changed");
   expect(writesTo(project.sandbox)).toEqual([]);
 });

@@ -55,11 +55,11 @@ function report(...resources) {
 const route = (name: string, address_prefix: string) => ({ name, address_prefix, next_hop_type: "Internet" });
 
 test("names and values from Azure stay inert", () => {
-  const hostile = "a|b`c\n# [x](y) <img> \x1b[2J\x9b\u202e ##vso[task]";
+  const hostile = "a|b`c\n# [x](y) <img> \x1b[2J\x9b\u202e ##vso[task] ::error::x";
   const drift = report({ recorded: { tags: {} }, live: { tags: { [hostile]: hostile } } });
   const markdown = renderMarkdown(drift);
   const terminal = renderText(drift).replace(/\p{Cc}\[\d+m/gu, "");
-  for (const output of [terminal, markdown]) expect(output).not.toMatch(/(?!\n)[\p{Cc}\p{Cf}]|##vso/u);
+  for (const output of [terminal, markdown]) expect(output).not.toMatch(/(?!\n)[\p{Cc}\p{Cf}]|##vso|::error/u);
   const row = markdown.split("\n").at(-1);
   expect(row.split("|")).toHaveLength(6);
   expect(row.replace(/`[^`]*`/g, "CODE")).toBe("| CODE | foreign CODE | **keeps it** | unknown |");

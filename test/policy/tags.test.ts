@@ -3,6 +3,7 @@ import { noMarks } from "../../src/ownership/marks.ts";
 import { EMPTY_POLICY } from "../../src/ownership/policy.ts";
 import { TAG_SHAPES, withDefaultTags } from "../../src/policy/tags.ts";
 import { forwardedType } from "../../src/provider/lifecycle/forwarded-tags.ts";
+import { writePrivate } from "../../src/provider/lifecycle/private-state.ts";
 import { Reporter } from "../../src/provider/report/reporter.ts";
 
 const TYPE = "azurerm_ip_group";
@@ -12,10 +13,11 @@ const policyWith = (tags: object) => ({ ...EMPTY_POLICY, defaultTags: new Map(Ob
 const numbered = (amount: number) => Object.fromEntries(Array.from({ length: amount }, (_, n) => [`t${n}`, "x"]));
 
 /** Our part in a forwarded type, beside an official provider that is scripted by `replacedBy`. */
-function forwarded(defaults: object, replacedBy: (tags) => string[] = () => []) {
-  const part = forwardedType({ policy: policyWith(defaults), run: {}, reporter: new Reporter() }, TYPE);
+function forwarded(defaults: object, replacedBy: (tags) => string[] = () => [], type = TYPE) {
+  const part = forwardedType({ policy: policyWith(defaults), run: {}, reporter: new Reporter() }, type);
   const ask = async (tags) => ({ tags, privateState: NONE, replacedBy: replacedBy(tags) });
   return {
+    part,
     refresh: (tags, live) =>
       part.read({ state: { tags }, privateState: NONE }, { state: { tags: live }, privateState: NONE }),
     plan: (prior, config, privateState = NONE) => part.plan({ type: TYPE, prior, config, privateState }, ask),
@@ -51,6 +53,23 @@ test.each(["tags", "another"])(
     expect(diagnostics).toMatchObject([{ summary: `Holdfast leaves the tags of ${TYPE} alone` }]);
   },
 );
+
+test.each(["container_registry_agent_pool", "resource_group_template_deployment"])(
+  "%s, whose update does less or more than change a tag, gets no default tags and keeps foreign ones",
+  async (name) => {
+    const { refresh, plan } = forwarded({ a: "1", b: "2" }, undefined, `azurerm_${name}`);
+    const live = { a: "1" };
+    expect((await plan({ tags: live }, { tags: null }, refresh({}, live))).answer.tags).toEqual(live);
+  },
+);
+
+test("a forwarded type is not deleted by a plan from another policy", () => {
+  const { part, refresh } = forwarded({});
+  const request = { type: TYPE, prior: {}, planned: null, config: null };
+  part.applying({ ...request, privateState: refresh({}, {}) });
+  const other = writePrivate({ marks: noMarks(), policy: "other", official: {} });
+  expect(() => part.applying({ ...request, privateState: other })).toThrow("The policy has changed");
+});
 
 test("a replacement for another reason keeps the default tags", async () => {
   const { plan } = forwarded({ a: "1" }, () => ["name"]);

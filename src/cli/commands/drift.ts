@@ -18,7 +18,7 @@ export function addDrift(parent: Command, within: Surroundings): void {
       const report = await within(planInvocation(args, options.cli), drift);
       if (options.json) console.log(JSON.stringify(report, null, 2).split("\n").map(inert).join("\n"));
       else if (options.markdown) console.log((await import("../drift/markdown.ts")).renderMarkdown(report));
-      else console.log((await import("../drift/text.ts")).renderText(report, process.stdout.columns));
+      else console.log((await import("../drift/text.ts")).renderText(report, process.stdout.columns || undefined));
       process.exitCode = report.findings > 0 ? 2 : 0;
     });
 }

@@ -1,6 +1,5 @@
-import colors from "picocolors";
 import { quoted } from "../../policy/error.ts";
-import { wrap } from "../text.ts";
+import { colors, wrap } from "../text.ts";
 import { type Drift, type Item, isFinding, isUrgent } from "./model.ts";
 import { harmless, nextOf, riskOf, type Section, sectionsOf, some, summaryOf, valuesOf } from "./wording.ts";
 

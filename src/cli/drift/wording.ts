@@ -68,9 +68,11 @@ export function some(names: string[], style: (name: string) => string): string {
   return names.slice(0, MOST_NAMED).map(style).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 
-/** Text from Azure. It steers no terminal, and no CI runner that looks for ##[commands] in a log. */
+/** Text from Azure. It steers no terminal, and no CI runner that looks for ##[commands] or ::commands:: in a log. */
 export function harmless(text: string): string {
-  return escaped(text).replace(/#(?=#\w*\[)/g, "\\u0023");
+  return escaped(text)
+    .replace(/#(?=#\w*\[)/g, "\\u0023")
+    .replace(/(?<!\S):(?=:[a-z][\w-]*(\s|::))/gi, "\\u003a");
 }
 
 function valueText(value: unknown): string {

@@ -21,17 +21,16 @@ export function refuseStrayPlan({ command, directory, operands }: Arguments, inS
 /** Undefined for what is not a plain plan file. The CLI has the better words for that. */
 function lineageOfPlan(file: string): string | undefined {
   try {
-    return JSON.parse(readPlanEntry(file, "tfstate") ?? "").lineage;
+    return JSON.parse(strFromU8(readPlanEntry(file, "tfstate") ?? new Uint8Array())).lineage;
   } catch {
     return undefined;
   }
 }
 
 /** One file of a saved plan, which is a zip archive unless it is encrypted. */
-export function readPlanEntry(file: string, entry: string): string | undefined {
+export function readPlanEntry(file: string, entry: string): Uint8Array | undefined {
   try {
-    const bytes = unzipSync(readIfPresent(file) ?? new Uint8Array(), { filter: ({ name }) => name === entry })[entry];
-    return bytes && strFromU8(bytes);
+    return unzipSync(readIfPresent(file) ?? new Uint8Array(), { filter: ({ name }) => name === entry })[entry];
   } catch {
     return undefined;
   }

@@ -1,7 +1,7 @@
 import { loadPolicy } from "../../policy/load.ts";
 import type { Run } from "../../provider/native.ts";
 import { startProviderServer } from "../../provider/server.ts";
-import { CommandError } from "../errors.ts";
+import { CommandError, notify } from "../errors.ts";
 import { type Invocation, isDestroying, readArguments } from "./invocation.ts";
 import { statePuller } from "./pull-state.ts";
 
@@ -17,7 +17,9 @@ export async function withProvider<T>(
   const pullState = statePuller(parsed, env, () => attached);
   const policy = await loadPolicy(parsed.directory);
   const isSavedPlan = parsed.command === "apply" && parsed.operands.length > 0;
-  const plannedUnder = isSavedPlan ? (await import("./saved-policy.ts")).policyOfPlan(parsed, policy) : policy.digest;
+  const plannedUnder = isSavedPlan
+    ? await (await import("./saved-policy.ts")).policyOfPlan(invocation, parsed, policy)
+    : policy.digest;
   const run: Run = {
     directory: parsed.directory,
     env,
@@ -26,6 +28,7 @@ export async function withProvider<T>(
     policy: () => policy,
     plannedUnder,
     observer,
+    warnAside: invocation.mode?.readOnly ? undefined : ({ summary, detail }) => notify(`${summary}. ${detail}\n`),
     ...invocation.mode,
   };
   const server = await startProviderServer({ run, cli, loadNative: () => import("../../provider/native-provider.ts") });

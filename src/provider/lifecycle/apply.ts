@@ -8,6 +8,7 @@ import type { ResourceType } from "./catalog.ts";
 import { type Applied, create } from "./create.ts";
 import { destroy } from "./destroy.ts";
 import { identityOf } from "./identity.ts";
+import { refuseDeleteUnderOtherPolicy } from "./policy-stamp.ts";
 import { readPrivate, writePrivate } from "./private-state.ts";
 import { officialKeys } from "./timeouts.ts";
 import { update } from "./update.ts";
@@ -17,6 +18,7 @@ export function apply(walk: Walk, request: ApplyRequest): Promise<ResourceResult
   const type = walk.process.catalog.resource(request.type);
   const { definition, fields } = type;
   const { prior, planned } = request;
+  refuseDeleteUnderOtherPolicy(walk.process, request);
   const config = request.config ?? {};
   const { marks, official } = readPrivate(request.privateState);
   const operation = !planned ? "delete" : prior ? "update" : "create";

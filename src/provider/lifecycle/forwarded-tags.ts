@@ -16,7 +16,7 @@ import type {
   PlanRequest,
   ReadRequest,
 } from "../native.ts";
-import { refuseOtherPolicy, stamped } from "./policy-stamp.ts";
+import { refuseDeleteUnderOtherPolicy, refuseOtherPolicy, stamped } from "./policy-stamp.ts";
 import { type PrivateState, readPrivate, writePrivate } from "./private-state.ts";
 import type { Process } from "./walk.ts";
 
@@ -85,6 +85,10 @@ class ForwardedTags implements ForwardedType {
     return { answer, privateState: this.record(answer, { marks }), diagnostics };
   }
 
+  applying(request: ApplyRequest): void {
+    refuseDeleteUnderOtherPolicy(this.process, request);
+  }
+
   applied({ config, planned, privateState }: ApplyRequest, result: OfficialResult, failed: boolean): Uint8Array {
     const { shapes } = this;
     const { marks: before } = readPrivate(privateState);
@@ -108,7 +112,7 @@ class ForwardedTags implements ForwardedType {
   ): Uint8Array {
     if (result.state === null) return result.privateState;
     const privateState = writePrivate({ ...ours, official: readPrivate(result.privateState).official });
-    return stamped(this.process, this.shapes, { state: result.state, privateState }).privateState;
+    return stamped(this.process, this.type, this.shapes, { state: result.state, privateState }).privateState;
   }
 }
 

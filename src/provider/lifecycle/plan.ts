@@ -66,6 +66,11 @@ export async function planResource(walk: Walk, request: PlanRequest): Promise<Pl
       ? []
       : [...reporter.tagsLeftOut(subject, defaulted), ...enterClaims(walk, type, claimToken, id, claimed, result)]),
   ];
+  for (const loss of !prior && id !== undefined ? reporter.creating(id, review, file) : []) {
+    // Terraform shows no warning from the second plan of a replacement.
+    if (stored.claimToken) walk.process.run.warnAside?.(loss);
+    else diagnostics.push(loss);
+  }
   if (prior && !replaced) diagnostics.push(...keepSeat(walk, type, prior));
   if (id !== undefined && !replaced && !definition.memberOf) {
     const action = unchanged ? "none" : prior ? "update" : "create";

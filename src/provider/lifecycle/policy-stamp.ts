@@ -3,7 +3,7 @@ import type { Shapes } from "../../ownership/shape.ts";
 import { declareDefaultTags } from "../../policy/tags.ts";
 import { DiagnosticError } from "../../protocol/diagnostic.ts";
 import type { ObjectValue } from "../../protocol/value.ts";
-import type { PlanRequest } from "../native.ts";
+import type { ApplyRequest, PlanRequest } from "../native.ts";
 import { readPrivate, writePrivate } from "./private-state.ts";
 import type { Process } from "./walk.ts";
 
@@ -13,20 +13,28 @@ import type { Process } from "./walk.ts";
  */
 export function stamped<T extends { privateState: Uint8Array; state?: ObjectValue | null }>(
   { policy }: Process,
+  type: string,
   shapes: Shapes,
   result: T,
 ): T {
   if (result.state === null) return result;
   const stored = readPrivate(result.privateState);
-  if (result.state) declareDefaultTags(policy, shapes, result.state, stored.marks);
+  if (result.state) declareDefaultTags(policy, type, shapes, result.state, stored.marks);
   return { ...result, privateState: writePrivate({ ...stored, policy: policy.digest }) };
 }
 
 /** Terraform plans again as it applies, and where the first plan had an unknown it accepts anything. */
-export function refuseOtherPolicy({ policy, run }: Process, { prior, config, privateState }: PlanRequest): void {
-  if (!config) return;
-  const refreshedUnder = (): string => readPrivate(privateState).policy ?? EMPTY_POLICY.digest;
-  if ((run.plannedUnder ?? (prior ? refreshedUnder() : policy.digest)) === policy.digest) return;
+export function refuseOtherPolicy(process: Process, { prior, config, privateState }: PlanRequest): void {
+  if (prior && config) refuseOtherStamp(process, privateState);
+}
+
+/** A delete is not planned again, and may be half of a replacement whose create would then not match the plan. */
+export function refuseDeleteUnderOtherPolicy(process: Process, { planned, privateState }: ApplyRequest): void {
+  if (!planned) refuseOtherStamp(process, privateState);
+}
+
+function refuseOtherStamp({ policy, run }: Process, privateState: Uint8Array): void {
+  if ((run.plannedUnder ?? readPrivate(privateState).policy ?? EMPTY_POLICY.digest) === policy.digest) return;
   throw new DiagnosticError(
     "The policy has changed",
     "This resource was planned or last refreshed under another .holdfast.yaml, or without Holdfast, so going on could write what the plan did not show. " +

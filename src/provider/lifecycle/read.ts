@@ -47,6 +47,7 @@ export async function read(
     const needsSiblings = hasStandaloneEntries(fields, live) || hasStandaloneEntries(fields, prior);
     const siblings = needsSiblings ? await walk.process.ledger.siblingsOf(name, id, imported) : new Map();
     const refreshed = refresh({ shapes: fields, prior, live, marks, siblings, imported });
+    walk.process.reporter.exists(name, refreshed.state, refreshed.marks);
     return {
       state: {
         ...(imported ? asConfigurable(fields, refreshed.state) : refreshed.state),

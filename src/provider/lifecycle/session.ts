@@ -46,7 +46,7 @@ export function openSession(process: Process): NativeSession {
     work: () => Promise<T>,
   ): Promise<T> => {
     const { fields } = catalog.resource(type);
-    return stamped(process, fields, await reported(fields, values, work));
+    return stamped(process, type, fields, await reported(fields, values, work));
   };
 
   return {

@@ -39,12 +39,15 @@ interface LockEntry {
   hashes: string[];
 }
 
-export function dataDirectory(run: Run): string {
+export function dataDirectory(run: Pick<Run, "directory" | "env">): string {
   return resolve(run.directory, run.env.TF_DATA_DIR || ".terraform");
 }
 
 /** The official provider that `init` locked. Terraform checks no checksum of a provider that is attached, so we do. */
-export async function findInstallation(run: Run, cli: Cli | undefined): Promise<Installation> {
+export async function findInstallation(
+  run: Pick<Run, "directory" | "env">,
+  cli: Cli | undefined,
+): Promise<Installation> {
   const lockFile = await readFile(join(run.directory, LOCK_FILE), "utf8").catch(ifAbsent(""));
   const entries = lockEntries(lockFile, cli ?? "terraform");
   for (const { address, version, hashes } of entries) {

@@ -1,7 +1,7 @@
 import type { Marks } from "../../ownership/marks.ts";
 import type { Finding } from "../../ownership/planning.ts";
 import { coOwnerOf } from "../../policy/co-owners.ts";
-import { quoted } from "../../policy/error.ts";
+import { escaped, quoted } from "../../policy/error.ts";
 import type { Diagnostic } from "../../protocol/diagnostic.ts";
 import { EVERY_RESOURCE, nameOf, policyLines, type Subject, titled } from "./policy-lines.ts";
 
@@ -66,7 +66,7 @@ export function entriesDiagnostic(subject: Subject, group: Group, marks: Marks):
       return warning(
         `Keeping ${short} of ${owner}, which is in use`,
         "The configuration does not have it, but Azure cannot remove an entry that another one names:\n\n" +
-          `${group.map(({ entry, usedBy }) => `  ${quoted(entry.label)} is named by ${usedBy}`).join("\n")}\n\n` +
+          `${group.map(({ entry, usedBy }) => `  ${quoted(entry.label)} is named by ${escaped(usedBy ?? "")}`).join("\n")}\n\n` +
           `It goes once nothing names it. To keep it for good, declare it or ${lines("keep")}`,
       );
     case "keep permanent": {
@@ -116,7 +116,7 @@ export function fieldDiagnostic(subject: Subject, finding: Exclude<Finding, Unde
         severity: "warning",
         summary: `Not replacing ${owner}, whose ${field} changed outside Terraform`,
         detail:
-          `It was ${JSON.stringify(finding.earlier)} and is now ${JSON.stringify(finding.live)}. Only a replacement could change it back: ` +
+          `It was ${escaped(JSON.stringify(finding.earlier))} and is now ${escaped(JSON.stringify(finding.live))}. Only a replacement could change it back: ` +
           `use -replace if you want that. To accept it, change the configuration to match, or ${handOver}`,
         path,
       };

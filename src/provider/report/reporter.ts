@@ -1,6 +1,9 @@
+import type { Marks } from "../../ownership/marks.ts";
+import type { Policy } from "../../ownership/policy.ts";
 import { textOf } from "../../ownership/values.ts";
 import type { Defaulted } from "../../policy/tags.ts";
 import type { Diagnostic } from "../../protocol/diagnostic.ts";
+import type { ObjectValue } from "../../protocol/value.ts";
 import { entriesDiagnostic, fieldDiagnostic, type Group, tagsDiagnostic, type Undeclared } from "./findings.ts";
 import { nameOf, type Subject, titled } from "./policy-lines.ts";
 import { foreignEntries, type Review } from "./review.ts";
@@ -11,6 +14,7 @@ const MOST_TAG_WARNINGS = 5;
 /** Turns what the plans of one Terraform command decide into diagnostics. */
 export class Reporter {
   private readonly said = new Set<string>();
+  private readonly existing = new Map<string, Pick<Review, "prior" | "marks">>();
   private tagWarnings = 0;
 
   /** An `observer` makes its own report, and a policy's `fail` must not stop the plan before that is whole. */
@@ -21,6 +25,7 @@ export class Reporter {
     const subject = { type, values: prior ?? config ?? {} };
     const ending = replaced || !config;
     if (prior) this.observer?.(review);
+    if (prior) this.exists(type, prior, marks);
     const groups = new Map<string, Group>();
     const diagnostics: Diagnostic[] = [];
     for (const finding of findings) {
@@ -39,9 +44,20 @@ export class Reporter {
       if (diagnostic) diagnostics.push(diagnostic);
     }
     if (ending) diagnostics.push(...lossDiagnostics(subject, review));
-    // `apply` plans a resource twice.
-    const id = `${type} ${textOf(prior?.id)}`;
-    return diagnostics.filter(({ severity, summary }) => severity === "error" || this.isNews(`${id} ${summary}`));
+    return this.unsaid(review, diagnostics);
+  }
+
+  exists(type: string, prior: ObjectValue, marks: Marks): void {
+    this.existing.set(keyOf(type, textOf(prior.id)), { prior, marks });
+  }
+
+  /** Of a taint, `-replace` or `replace_triggered_by`, a provider sees only a create with the id of what exists. */
+  creating(id: string, create: Omit<Review, "findings" | "replaced">, policy: Policy): Diagnostic[] {
+    const { type } = create;
+    const old = this.existing.get(keyOf(type, id));
+    if (!old?.prior) return [];
+    const review = { ...create, ...old, policy: policy.forResource(type, old.prior), findings: [], replaced: true };
+    return this.unsaid(review, lossDiagnostics({ type, values: old.prior }, review));
   }
 
   tagsLeftOut(subject: Subject, { leftOut, limit }: Defaulted): Diagnostic[] {
@@ -57,6 +73,12 @@ export class Reporter {
     return [{ severity: "warning", summary: `Holdfast leaves the tags of ${type} alone`, detail }];
   }
 
+  /** `apply` plans a resource twice. */
+  private unsaid({ type, prior }: Review, diagnostics: Diagnostic[]): Diagnostic[] {
+    const key = keyOf(type, textOf(prior?.id));
+    return diagnostics.filter(({ severity, summary }) => severity === "error" || this.isNews(`${key} ${summary}`));
+  }
+
   private isNews(topic: string): boolean {
     return !this.said.has(topic) && Boolean(this.said.add(topic));
   }
@@ -70,6 +92,10 @@ export class Reporter {
     const detail = "`holdfast drift` lists them all, with what the next apply does about each.";
     return { severity: "warning", summary: "There are more tags that the configuration does not have", detail };
   }
+}
+
+function keyOf(type: string, id: string): string {
+  return `${type} ${id.toLowerCase()}`;
 }
 
 function isAboutStrangeTags({ place, action, reason }: Undeclared): boolean {

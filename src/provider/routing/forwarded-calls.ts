@@ -59,9 +59,11 @@ export const SHARED_CALLS: Partial<Record<Method, (call: SharedCall) => Promise<
   async ApplyResourceChange({ part, codec, request: bytes, send }) {
     const { type, private: privateState, ...wire } = fromBinary(pb.ApplyRequestSchema, bytes);
     const [prior, planned, config] = [codec.decode(wire.prior), codec.decode(wire.planned), codec.decode(wire.config)];
+    const request = { type, prior, planned, config, privateState };
+    part.applying(request);
     const response = fromBinary(pb.ApplyResponseSchema, await send(bytes));
     response.private = part.applied(
-      { type, prior, planned, config, privateState },
+      request,
       { state: codec.decode(response.state), privateState: response.private },
       response.diagnostics.some(isError),
     );

@@ -8,6 +8,11 @@ import type { OwnSchemaUse } from "./own-schema.ts";
 
 const DECLARATION = /^\s*(resource|data|ephemeral|action)\s+"?(azurerm_\w+)/gm;
 
+export function nativeMajor(version: string): Major | undefined {
+  const major = Number.parseInt(version, 10);
+  return major === 4 || major === 5 ? major : undefined;
+}
+
 export function initAdvice(cli: Cli | undefined): string {
   return cli
     ? `Run \`holdfast ${cli} init\` where hashicorp/azurerm can be installed, from its registry or a mirror.`

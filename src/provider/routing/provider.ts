@@ -8,7 +8,7 @@ import { type Cli, findInstallation, type OfficialBinary } from "../official/ins
 import type { OfficialPool } from "../official/pool.ts";
 import { officialSchema } from "../official/schema-cache.ts";
 import { Catalog } from "./catalog.ts";
-import { initAdvice, missingOfficialNotices, standAsideNotice } from "./notices.ts";
+import { initAdvice, missingOfficialNotices, nativeMajor, standAsideNotice } from "./notices.ts";
 import { OWN_SCHEMA_VERSIONS, type OwnSchemaUse, refuseHarmToState } from "./own-schema.ts";
 import { TypeCodec } from "./type-codec.ts";
 
@@ -127,9 +127,4 @@ export class Provider {
     this.#native ??= major && native.createNativeProvider({ run, major, served: catalog });
     return this.#native;
   }
-}
-
-function nativeMajor(version: string): Major | undefined {
-  const major = Number.parseInt(version, 10);
-  return major === 4 || major === 5 ? major : undefined;
 }

@@ -1,0 +1,53 @@
+import { BinaryReader, WireType } from "@bufbuild/protobuf/wire";
+import { strFromU8 } from "fflate";
+import { readPlanEntry } from "../sandbox/saved-plan.ts";
+
+/** Field numbers of the plan file, which are the same in Terraform and OpenTofu. */
+const PLAN_CHANGES = 3;
+const [PROVIDER, CHANGE, PRIVATE, ADDRESS] = [8, 9, 10, 13];
+const ACTION = 1;
+/** Create, update, and the three kinds of replacement. */
+const WRITING_ACTIONS = [1, 3, 6, 7, 9];
+
+export interface SavedChange {
+  type: string;
+  /** Terraform plans it again as it applies, which it does not for a delete. */
+  writes: boolean;
+  privateState: string;
+}
+
+/** A saved plan's azurerm resources; `show -json` leaves out their `private`. Undefined when it is encrypted, or no plan. */
+export function savedChanges(file: string): SavedChange[] | undefined {
+  const plan = readPlanEntry(file, "tfplan");
+  if (!plan) return undefined;
+  return fieldsOf(plan).flatMap(([number, value]) => {
+    if (number !== PLAN_CHANGES) return [];
+    const fields = new Map(fieldsOf(bytesOf(value)));
+    const text = (field: number): string => strFromU8(bytesOf(fields.get(field)));
+    if (!text(PROVIDER).includes('/hashicorp/azurerm"')) return [];
+    const action = new Map(fieldsOf(bytesOf(fields.get(CHANGE)))).get(ACTION);
+    const [type = ""] = text(ADDRESS)
+      .replace(/\["(\\.|[^"\\])*"\]/g, "")
+      .split(".")
+      .slice(-2);
+    return { type, writes: WRITING_ACTIONS.includes(Number(action)), privateState: text(PRIVATE) };
+  });
+}
+
+type Field = [number: number, value: Uint8Array | number];
+
+function fieldsOf(message: Uint8Array): Field[] {
+  const reader = new BinaryReader(message);
+  const fields: Field[] = [];
+  while (reader.pos < reader.len) {
+    const [number, kind] = reader.tag();
+    if (kind === WireType.LengthDelimited) fields.push([number, reader.bytes()]);
+    else if (kind === WireType.Varint) fields.push([number, Number(reader.uint64())]);
+    else reader.skip(kind, number);
+  }
+  return fields;
+}
+
+function bytesOf(value: Field[1] | undefined): Uint8Array {
+  return value instanceof Uint8Array ? value : new Uint8Array();
+}
