@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { ROOT_MANAGEMENT_GROUP } from "../../src/sandbox/core/resource-id.ts";
 import { GROUP, IN_GROUP } from "../support/hcl.ts";
 import { createProject } from "../support/project.ts";
 
@@ -62,6 +63,18 @@ test("a role assignment outlasts a new principal and a lost answer, and ignores 
   await project.apply("-target=azurerm_role_assignment.late");
   expect(troubles).toEqual([]);
   expect(assignments().slice(1)).toEqual([project.state("azurerm_role_assignment.late").id]);
+});
+
+test("a role is given at a management group, and taken back", async () => {
+  const at = (scope: string, role: string) => IDENTITY + assignment("app", `"${scope}"`, role);
+  const project = await createProject({ hcl: at(ROOT_MANAGEMENT_GROUP, 'role_definition_name = "Reader"') });
+  await project.apply();
+  const { id } = project.state(ROLE);
+  expect(project.sandbox.get(id).properties).toMatchObject({ scope: ROOT_MANAGEMENT_GROUP, roleDefinitionId: READER });
+  project.write(at(ROOT_MANAGEMENT_GROUP.toLowerCase(), `role_definition_id = "${READER}"`));
+  expect(await project.plan()).toMatchObject({ changes: {}, warnings: "" });
+  await project.destroy();
+  expect(project.sandbox.ids()).toEqual([]);
 });
 
 test("a bad identity name and a principal that is no UUID are refused at plan", async () => {

@@ -1,6 +1,9 @@
+import { TENANT_ID } from "./account.ts";
 import { sameText } from "./json.ts";
 
 export const GROUP_TYPE = "Microsoft.Resources/resourceGroups";
+/** The one management group, which every tenant has above all its subscriptions. */
+export const ROOT_MANAGEMENT_GROUP: string = `/providers/Microsoft.Management/managementGroups/${TENANT_ID}`;
 
 /** A Resource Manager path, cut at its last provider. */
 export interface ArmPath {

@@ -3,7 +3,15 @@ import { ArmError } from "./errors.ts";
 import type { ChildName, Resource, ResourceType } from "./family.ts";
 import { keyOf, sameText } from "./json.ts";
 import { plainType } from "./plain-type.ts";
-import { type ArmPath, GROUP_TYPE, groupIdOf, nameOf, parentOf, parsePath } from "./resource-id.ts";
+import {
+  type ArmPath,
+  GROUP_TYPE,
+  groupIdOf,
+  nameOf,
+  parentOf,
+  parsePath,
+  ROOT_MANAGEMENT_GROUP,
+} from "./resource-id.ts";
 
 /** What a path points at: a stored document and perhaps something below it, or the list of a type. */
 export interface Target {
@@ -18,7 +26,7 @@ export interface Target {
 export function targetOf(cloud: Cloud, path: string): Target | undefined {
   const parsed = parsePath(path);
   const { scope, namespace, rest, subscription, group } = parsed;
-  if (!subscription) return undefined;
+  if (!subscription && !sameText(scope, ROOT_MANAGEMENT_GROUP)) return undefined;
   if (!namespace) {
     const type = cloud.findType(GROUP_TYPE) as ResourceType;
     const root = `/subscriptions/${subscription}`;

@@ -5,7 +5,7 @@ import type { ChildName, Context, OperationStyle, Resource, ResourceType, Write 
 import { type Doc, isDoc, named, sameText, withoutNulls } from "./json.ts";
 import { setState } from "./operations.ts";
 import { childIn, viewOf } from "./reads.ts";
-import { GROUP_TYPE, nameOf } from "./resource-id.ts";
+import { GROUP_TYPE, nameOf, ROOT_MANAGEMENT_GROUP } from "./resource-id.ts";
 import { checkedTags } from "./tags.ts";
 import { childOf, containerOf, existing, resourceMissing, type Target } from "./target.ts";
 
@@ -151,6 +151,9 @@ function withChild(parent: Resource, { collection, name }: ChildName, entry?: Do
 /** A new resource takes the spelling of its container's id. */
 function newId({ type, id }: Target, { cloud }: Context): string {
   const containerId = containerOf(id);
+  if (type.scope === "any" && sameText(containerId, ROOT_MANAGEMENT_GROUP)) {
+    return ROOT_MANAGEMENT_GROUP + id.slice(containerId.length);
+  }
   const isSubscription = containerId.split("/").length === 3;
   if (isSubscription && (type.type === GROUP_TYPE || type.scope === "any")) return id;
   if (isSubscription) throw badRequest("InvalidResourceScope", `${type.type} must be in a resource group.`);

@@ -4,7 +4,7 @@ import type { Cloud } from "../core/cloud.ts";
 import { ArmError, badRequest, oneOf } from "../core/errors.ts";
 import type { Resource, ResourceType } from "../core/family.ts";
 import { type Doc, named, sameText } from "../core/json.ts";
-import { isWithin, nameOf, parsePath } from "../core/resource-id.ts";
+import { isWithin, nameOf, parsePath, ROOT_MANAGEMENT_GROUP } from "../core/resource-id.ts";
 import { roleDefinitions, roleMissing } from "./role-definitions.ts";
 import { IDENTITY_TYPE } from "./user-assigned.ts";
 
@@ -89,7 +89,7 @@ export function roleAllows(cloud: Cloud, principalId: string, resourceId: string
     const permissions: Doc[] = named(roles, nameOf(properties.roleDefinitionId))?.properties.permissions ?? [];
     return (
       sameText(properties.principalId, principalId) &&
-      isWithin(resourceId, properties.scope) &&
+      (isWithin(resourceId, properties.scope) || properties.scope === ROOT_MANAGEMENT_GROUP) &&
       Date.parse(properties.createdOn) + cloud.settings.permissionMs <= Date.now() &&
       permissions.some(({ dataActions }) => isMatch(dataAction, dataActions ?? []))
     );

@@ -1,3 +1,4 @@
+import { ROOT_MANAGEMENT_GROUP } from "../../../src/sandbox/core/resource-id.ts";
 import { GROUP, IN_GROUP } from "../../support/hcl.ts";
 import type { ParityCase } from "../case.ts";
 
@@ -24,6 +25,17 @@ const configuration = (settings: string, skips = "") => `${GROUP}
     description          = "Reads the logs"
     condition            = "@Resource[Microsoft.Storage/storageAccounts/blobServices/containers:name] StringEquals 'logs'"
     condition_version    = "2.0"
+  }
+
+  resource "azurerm_role_assignment" "above" {
+    for_each = {
+      name = ["Reader", null]
+      id   = [null, "/providers/Microsoft.Authorization/roleDefinitions/b24988ac-6180-42a0-ab88-20f7382dd24c"]
+    }
+    scope                = "${ROOT_MANAGEMENT_GROUP}"
+    role_definition_name = each.value[0]
+    role_definition_id   = each.value[1]
+    principal_id         = azurerm_user_assigned_identity.app.principal_id
   }
 
   resource "azurerm_role_assignment" "by_id" {
