@@ -25,6 +25,8 @@ export interface Run {
   policy?(): Policy;
   /** The digest of the policy that the user saw, or will see, the plan under. Undefined when that cannot be told. */
   readonly plannedUnder?: string;
+  /** When a saved plan is applied, the `heirToken`s that it carries. */
+  readonly plannedHeirs?: ReadonlySet<string>;
   /** Is told of a create before it is sent, for the run after a kill. The result is called when the create has ended. */
   readonly noteCreate?: (type: string, id: string) => () => void;
   /** Shows a warning that Terraform would drop. */

@@ -102,6 +102,32 @@ test.for(CLIS)(
   },
 );
 
+test("a firewall that changes hands is never open in between", async () => {
+  const project = await createProject({ hcl: bare + standalone(`${deny("20.0.0.1")}\nbypass = ["Logging"]`) });
+  await project.apply();
+  project.sandbox.requests.length = 0;
+
+  project.write(bare + standalone(deny("20.0.0.2"), "renamed"));
+  expect((await project.apply((await project.plan()).file)).warnings).toBe("");
+  expect(firewall(project)).toMatchObject({ bypass: "AzureServices", ipRules: [{ value: "20.0.0.2" }] });
+  await project.apply("-replace=azurerm_storage_account_network_rules.renamed");
+
+  // The official provider leaves a copy in the account, so that moving the rules inline plans no update of it.
+  const state = JSON.parse(project.read("terraform.tfstate"));
+  const [own, rules] = ["logs", "renamed"].map((name) => state.resources.find((one) => one.name === name).instances[0]);
+  const { id: _, storage_account_id, timeouts, ...copy } = rules.attributes;
+  own.attributes.network_rules = [copy];
+  project.write(JSON.stringify(state), "terraform.tfstate");
+  project.write(inline(deny("20.0.0.2")));
+  const { changes, file } = await project.plan();
+  expect(Object.values(changes)).toEqual(["delete"]);
+  expect((await project.apply(file)).warnings).toBe("");
+
+  const written = project.sandbox.requests.filter(({ method }) => method === "PATCH");
+  expect(written.map(({ body }) => body.properties.networkAcls.defaultAction)).toEqual(["Deny"]);
+  expect(addresses(project)).toEqual(["20.0.0.2"]);
+});
+
 test("a new account with both forms keeps the inline rules, and the apply fails", async () => {
   const project = await createProject({ hcl: inline(deny("20.0.0.1")) + standalone(deny("20.0.0.2")) });
   expect((await project.fails("apply")).errors).toContain('Two resources claim network_rules of "logs"');

@@ -38,12 +38,17 @@ test("a slow name and a slow permission are waited for, a lost answer makes no s
   ).toEqual(["/ 401", "/keys/signing 403", "/keys/signing 404"]);
   expect(versionsOf(project, "signing").map(({ id }) => id)).toEqual([project.state(KEY).id]);
 
+  // The official provider keeps a size that was given to an EC key, and replaces the key if state loses it.
+  project.write(project.read("terraform.tfstate").replace(/"key_size": \w+/, '"key_size": 2048'), "terraform.tfstate");
+  project.write(vault(OWN_POLICY) + item("key", "signing", `${EC_KEY}key_size = 2048\n${ROTATION}`));
+
   await sandbox.act("rotate-key", { vault: "kv-main", key: "signing" });
   expect((await project.apply()).changes).toEqual({});
   expect(project.state(KEY).expiration_date).not.toBe("");
+  expect(project.state(KEY).key_size).toBe(2048);
 
   // The expiry outlasts the policy that gave it.
-  project.write(vault(OWN_POLICY) + item("key", "signing", `${EC_KEY}tags = { a = "b" }`));
+  project.write(vault(OWN_POLICY) + item("key", "signing", `${EC_KEY}key_size = 2048\ntags = { a = "b" }`));
   expect((await project.apply()).changes).toEqual({ [KEY]: "update" });
   expect(versionsOf(project, "signing")).toMatchObject([
     {},

@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { TENANT_ID } from "../../src/sandbox/core/account.ts";
+import { installFakeOfficial } from "../support/fake-official/install.ts";
+import { LACKS_SCHEMA_5 } from "../support/fake-official/schemas.ts";
 import { createProject } from "../support/project.ts";
 import {
   callsInside,
@@ -80,6 +82,39 @@ test("inline and standalone policies coexist, conflict for one principal, and le
 
   expect((await project.apply()).warnings).toContain(outsider);
   expect(policies()).toEqual({ [b]: ["List"], [c]: ["Verify"] });
+});
+
+test("inline policies end in the configured order, and a fixed retention period is refused at plan", async () => {
+  const [a, b, c] = [1, 2, 3].map(principal);
+  const policies = (...ids: string[]) => ids.map((id) => inlinePolicy(id)).join("");
+  const project = await createProject({ hcl: vault(policies(a, c)) });
+  await project.apply();
+  project.write(vault(policies(a, b, c)));
+  await project.apply();
+  expect(inAzure(project).accessPolicies.map(({ objectId }) => objectId)).toEqual([a, b, c]);
+
+  project.write(vault("soft_delete_retention_days = 30"));
+  expect((await project.fails("plan")).errors).toContain("Set soft_delete_retention_days = 90");
+  // An old vault has no period, and may be given one.
+  project.sandbox.intercept(async (_, next) => {
+    const reply = await next();
+    delete reply.body?.properties?.softDeleteRetentionInDays;
+    return reply;
+  });
+  expect((await project.plan()).changes).toEqual({ [VAULT]: "update" });
+});
+
+test.skipIf(LACKS_SCHEMA_5)("5.x: a create that may overwrite leaves no old firewall rule", async () => {
+  const admitting = (address: string) => vault(`rbac_authorization_enabled = true${firewall(address)}`);
+  const project = await createProject({ hcl: admitting("198.51.100.1") });
+  await installFakeOfficial(project);
+  await project.apply();
+  await project.run(["state", "rm", VAULT]);
+  const overwriting = "skip_import_check_on_create_and_allow_overwriting_existing_resources = true";
+  project.write(`provider "azurerm" {\nfeatures {\n${overwriting}\n}\n}`, "provider.tf");
+  project.write(admitting("198.51.100.2"));
+  await project.apply();
+  expect(inAzure(project).networkAcls.ipRules).toEqual([{ value: "198.51.100.2/32" }]);
 });
 
 test("bad input is refused at plan, naming the entry", async () => {

@@ -27,6 +27,7 @@ export async function withProvider<T>(
     pullState,
     policy: () => policy,
     plannedUnder,
+    plannedHeirs: isSavedPlan ? (await import("./saved-heirs.ts")).heirsOfPlan(parsed) : undefined,
     observer,
     warnAside: invocation.mode?.readOnly ? undefined : ({ summary, detail }) => notify(`${summary}. ${detail}\n`),
     ...invocation.mode,

@@ -26,6 +26,7 @@ export async function create(walk: Walk, type: ResourceType, opened: OpenCall): 
   const call = { ...opened, id, values: planned };
   const writing = new Writing(walk, type, call);
   const delta: Delta = { shapes: fields, prior: null, planned };
+  const seat = seatOf(walk.process.catalog, type, id, planned);
   let exists = false;
   /** What it held when we took it over or recovered it. */
   let adopted: ObjectValue | undefined;
@@ -41,6 +42,8 @@ export async function create(walk: Walk, type: ResourceType, opened: OpenCall): 
     }
     const next = host ?? {};
     const live = structuredClone(host);
+    // The delete of its predecessor goes out in the same write, so that Azure is never without either.
+    if (host && seat && walk.process.ledger.isVacated(seat)) document.remove(host);
     const existing = document.find(host);
     if (!existing) {
       // An operation that was cancelled took our write back, so what has the name from now on may be somebody else's.

@@ -14,6 +14,7 @@ export async function destroy(walk: Walk, type: ResourceType, call: OpenCall): P
 
   const edit = async (host: JsonObject | undefined): Promise<JsonObject | null | undefined> => {
     if (seat && ledger.staysInline(seat)) return undefined;
+    if (seat && definition.memberOf?.protects && ledger.leaveForSuccessor(seat)) return undefined;
     if (!definition.embedded) return null;
     if (!host || !document.find(host)) return undefined;
     const live = structuredClone(host);

@@ -5,6 +5,7 @@ import type { ObjectValue, Value } from "../../protocol/value.ts";
 import { RESOURCES } from "../../resources/families.ts";
 import type { Run } from "../native.ts";
 import type { Catalog, ResourceType } from "./catalog.ts";
+import { type Form, heirToken } from "./heirs.ts";
 import { type Seat, seatOf } from "./membership.ts";
 import { readPrivate } from "./private-state.ts";
 
@@ -45,6 +46,7 @@ export class Ledger {
   private readonly created = new Set<string>();
   private readonly intents = new Map<string, Intent>();
   private readonly leftInPlace = new Set<string>();
+  private readonly vacated = new Set<string>();
   private readonly awaited = new Set<string>();
 
   constructor(
@@ -92,7 +94,23 @@ export class Ledger {
   /** The parent lets the entry go, and a sibling is about to take it over, so it need not leave Azure in between. */
   isHandedOn(parentType: string, parentId: string, address: string): boolean {
     const releases = this.intents.get(keyOf(parentType, parentId))?.releases.has(address);
-    return Boolean(releases) && this.awaited.has(seatKey({ parentId, address }));
+    return Boolean(releases) && this.isAwaited({ parentId, address });
+  }
+
+  /** Another standalone resource is about to be created for the entry, as after a rename or with `-replace`. */
+  leaveForSuccessor(seat: Seat): boolean {
+    const stays = !this.run.destroying && this.isAwaited(seat);
+    if (stays) this.noteVacated(seat);
+    return stays;
+  }
+
+  /** The standalone resource that has the entry is deleted in this run, before or after its successor is created. */
+  noteVacated(seat: Seat): void {
+    this.vacated.add(seatKey(seat));
+  }
+
+  isVacated(seat: Seat): boolean {
+    return this.vacated.has(seatKey(seat)) || this.isInSavedPlan("vacated", seat);
   }
 
   wasCreated(type: string, id: string): boolean {
@@ -105,7 +123,8 @@ export class Ledger {
 
   /** The entry has moved into its parent, so deleting the standalone resource must leave it. */
   staysInline(seat: Seat): boolean {
-    const stays = !this.run.destroying && Boolean(this.intentFor(seat)?.declares.has(seat.address));
+    const isDeclared = this.intentFor(seat)?.declares.has(seat.address) ?? this.isInSavedPlan("inline", seat);
+    const stays = !this.run.destroying && isDeclared;
     if (stays) this.leftInPlace.add(seatKey(seat));
     return stays;
   }
@@ -129,9 +148,18 @@ export class Ledger {
 
   /** The parent's state lists the entry, and this process has not seen whether its configuration does. */
   async mayBeInline(seat: Seat): Promise<boolean> {
+    if (this.leftInPlace.has(seatKey(seat)) || (this.isVacated(seat) && this.isAwaited(seat))) return false;
     const parent = this.run.destroying || this.intentFor(seat) ? undefined : await this.parentOf(seat);
     const entries = parent ? [...allEntries(this.catalog.resource(seat.parentType).fields, parent.state)] : [];
     return entries.some(({ place }) => place.address === seat.address);
+  }
+
+  private isAwaited(seat: Pick<Seat, "parentId" | "address">): boolean {
+    return this.awaited.has(seatKey(seat)) || this.isInSavedPlan("standalone", seat);
+  }
+
+  private isInSavedPlan(form: Form, { parentId, address }: Pick<Seat, "parentId" | "address">): boolean {
+    return Boolean(this.run.plannedHeirs?.has(heirToken(form, parentId, address)));
   }
 
   private intentFor({ parentType, parentId }: Seat): Intent | undefined {

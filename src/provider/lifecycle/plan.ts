@@ -13,6 +13,7 @@ import { diagnosticsOf } from "../../resources/definition/validate.ts";
 import type { PlanRequest, PlanResult } from "../native.ts";
 import { conflictDiagnostic, overbookedDiagnostic, twinDiagnostics } from "../report/conflicts.ts";
 import type { ResourceType } from "./catalog.ts";
+import { heirToken } from "./heirs.ts";
 import { checkLocation } from "./locations.ts";
 import { seatOf } from "./membership.ts";
 import { refuseOtherPolicy } from "./policy-stamp.ts";
@@ -31,7 +32,11 @@ export async function planResource(walk: Walk, request: PlanRequest): Promise<Pl
   const review = { type: request.type, shapes: fields, prior, config: given, marks, policy };
   if (!given) {
     const diagnostics = reporter.planned({ ...review, findings: [], replaced: false });
-    return { planned: null, requiresReplace: [], privateState, diagnostics };
+    const seat = prior && definition.memberOf?.protects && seatOf(walk.process.catalog, type, textOf(prior.id), prior);
+    if (!seat) return { planned: null, requiresReplace: [], privateState, diagnostics };
+    walk.process.ledger.noteVacated(seat);
+    const heirs = [heirToken("vacated", seat.parentId, seat.address)];
+    return { planned: null, requiresReplace: [], privateState: writePrivate({ ...stored, heirs }), diagnostics };
   }
 
   refuseOtherPolicy(walk.process, request);
@@ -56,7 +61,7 @@ export async function planResource(walk: Walk, request: PlanRequest): Promise<Pl
   // The second plan of a replacement gets the first one's private state, and must not conflict with it.
   const claimToken = (prior ? undefined : stored.claimToken) ?? randomUUID();
   const id = prior && !replaced ? textOf(prior.id) : await foreseeId(walk, type, planned);
-  if (id !== undefined) noteIntent(walk, type, id, replaced ? null : prior, result);
+  const heirs = id === undefined ? [] : noteIntent(walk, type, id, replaced ? null : prior, result);
   const foreseenId = !prior && definition.foreseesId ? id : undefined;
   if (foreseenId) walk.foreseenIds.add(foreseenId);
   const claimed = definition.claims ? withForeseenIds(walk, request, planned) : planned;
@@ -85,14 +90,27 @@ export async function planResource(walk: Walk, request: PlanRequest): Promise<Pl
     const rules = [distinctMapKeys(fields), ...(definition.planRules ?? [])];
     if (!replaced) diagnostics.push(...diagnosticsOf(newProblems(rules, view)));
     if (!prior) diagnostics.push(...(await checkLocation(walk, planned.location)));
+    else if (!replaced) diagnostics.push(...(await vetUpdate(walk, type, prior, planned)));
   }
   return {
     planned,
     foreseenId,
     requiresReplace: result.replace,
-    privateState: writePrivate({ marks, claimToken, official: stored.official }),
+    privateState: writePrivate({ marks, claimToken, heirs, official: stored.official }),
     diagnostics,
   };
+}
+
+async function vetUpdate(
+  walk: Walk,
+  { definition, fields }: ResourceType,
+  prior: ObjectValue,
+  planned: ObjectValue,
+): Promise<Diagnostic[]> {
+  if (!definition.vetUpdate || !isWhollyKnown(walk.settings)) return [];
+  const values: ObjectValue = { ...planned, timeouts: prior.timeouts ?? null };
+  const input = { minutes: definition.timeouts.read, fields, id: textOf(prior.id), values, prior, refreshing: true };
+  return diagnosticsOf(await walk.calling({ ...input, operation: "read" }, definition.vetUpdate));
 }
 
 /** The id that a create will have. It is never planned: a replacement would then not reach what depends on it. */
@@ -110,13 +128,14 @@ function withForeseenIds(walk: Walk, request: PlanRequest, planned: ObjectValue)
   return { ...planned, ...Object.fromEntries(ids) };
 }
 
+/** Returns what the apply of a saved plan must know of it. */
 function noteIntent(
   walk: Walk,
   type: ResourceType,
   id: string,
   prior: ObjectValue | null,
   { planned, inline, findings }: Plan,
-): void {
+): string[] {
   const { catalog, ledger } = walk.process;
   const seat = prior ? undefined : seatOf(catalog, type, id, planned);
   if (seat) ledger.noteAwaited(seat);
@@ -133,6 +152,10 @@ function noteIntent(
     releases: new Set([...released.map(({ place }) => place.address), ...cleared]),
     removes: new Set(removed.map(({ place }) => place.address)),
   });
+  return [
+    ...(prior ? inline.map(({ place }) => heirToken("inline", id, place.address)) : []),
+    ...(seat ? [heirToken("standalone", seat.parentId, seat.address)] : []),
+  ];
 }
 
 /** A sibling that is being imported was in no state when its parent was read, and must not be removed by it. */

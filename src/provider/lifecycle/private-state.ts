@@ -14,6 +14,8 @@ export interface PrivateState {
   imported?: boolean;
   /** Between the two plans of a replacement. */
   claimToken?: string;
+  /** Between a saved plan and its apply, where the CLI finds them. */
+  heirs?: string[];
   /** The official provider's keys, which it needs when the user goes back. */
   official: Record<string, unknown>;
 }
@@ -28,6 +30,7 @@ interface Stored {
   earlier?: Record<string, Value>;
   imported?: boolean;
   claimToken?: string;
+  heirs?: string[];
 }
 
 function damaged(): DiagnosticError {
@@ -65,10 +68,11 @@ function fromStored(stored: Stored): Omit<PrivateState, "official"> {
     unsure: new Set(stored.unsure),
     earlier: new Map(Object.entries(stored.earlier ?? {})),
   };
-  return { marks, policy: stored.policy, imported: stored.imported, claimToken: stored.claimToken };
+  const { policy, imported, claimToken, heirs } = stored;
+  return { marks, policy, imported, claimToken, heirs };
 }
 
-export function writePrivate({ marks, policy, imported, claimToken, official }: PrivateState): Uint8Array {
+export function writePrivate({ marks, policy, imported, claimToken, heirs, official }: PrivateState): Uint8Array {
   // Sorted, so that a refresh which learns nothing leaves the state file as it is.
   const listed = (addresses: Set<string>): string[] | undefined =>
     addresses.size > 0 ? [...addresses].sort() : undefined;
@@ -83,6 +87,7 @@ export function writePrivate({ marks, policy, imported, claimToken, official }: 
     earlier: marks.earlier.size > 0 ? Object.fromEntries(marks.earlier) : undefined,
     imported,
     claimToken,
+    heirs: listed(new Set(heirs)),
   };
   return new TextEncoder().encode(JSON.stringify({ ...official, [KEY]: stored }));
 }

@@ -84,6 +84,8 @@ export interface Membership {
   entry?(values: ObjectValue): Value;
   /** Set it to refuse taking an entry over from the parent. It is added to the error about an existing resource. */
   refuseExisting?: string;
+  /** The parent is weaker without it, so it stays until a planned successor writes over it. For embedded types. */
+  protects?: boolean;
 }
 
 export interface PlanView extends Pick<Call, "feature"> {
@@ -133,6 +135,8 @@ export interface ResourceDefinition extends Common {
   replaceIsRepair?: boolean;
   /** Checked only when the plan changes the resource, so that they never stop a plan with nothing to do. */
   planRules?: readonly PlanRule[];
+  /** A plan rule for an update that has to ask Azure, since state cannot tell whether Azure would refuse it. */
+  vetUpdate?(call: Call): Promise<ReturnType<Rule>>;
   /** Gives unknown planned values that must be chosen or looked up before a create. `call.id` is not set yet. */
   complete?(call: Call): Promise<ObjectValue>;
   /** Finishes the body of a create or update where that needs a look-up, or more than one field. */

@@ -153,6 +153,7 @@ export const customerManagedKey: ResourceDefinition = {
     parentType: ACCOUNT_TYPE,
     parentId: (id) => id,
     field: "customer_managed_key",
+    protects: true,
     refuseExisting:
       `The account has a customer-managed key already, most likely from the inline customer_managed_key of its ` +
       `${ACCOUNT_TYPE}. Only one resource may manage it, so remove the other first.`,

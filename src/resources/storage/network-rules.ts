@@ -138,6 +138,7 @@ export const networkRules: ResourceDefinition = {
     parentType: ACCOUNT_TYPE,
     parentId: (id) => id,
     field: "network_rules",
+    protects: true,
     refuseExisting:
       `The account's firewall is set already, most likely by the inline network_rules of its ${ACCOUNT_TYPE} or by ` +
       "another azurerm_storage_account_network_rules. Only one may manage it, so remove the other first.",

@@ -1,12 +1,10 @@
-import type { JsonObject } from "../../azure/azure.ts";
-import { objectsAt, sameText, setAt, textAt } from "../../azure/documents/json.ts";
-import { textOf } from "../../ownership/values.ts";
-import { type ObjectValue, UNKNOWN } from "../../protocol/value.ts";
+import { objectsAt, setAt } from "../../azure/documents/json.ts";
+import { UNKNOWN } from "../../protocol/value.ts";
 import { reference } from "../common/fields.ts";
 import { uuid } from "../definition/checks.ts";
 import type { IdFormat, ResourceDefinition } from "../definition/definition.ts";
 import { fillPattern, idPattern } from "../definition/ids.ts";
-import { keyVaultId, POLICIES, VAULT_DOCUMENT, VAULT_ID } from "./document.ts";
+import { isPolicyOf, keyVaultId, POLICIES, VAULT_DOCUMENT, VAULT_ID } from "./document.ts";
 import { PERMISSIONS } from "./permissions.ts";
 import { keyVault } from "./vault.ts";
 
@@ -27,12 +25,6 @@ function vaultOf(id: string): string {
   return id.replace(/\/objectId\/[^/]+(\/applicationId\/[^/]+)?$/i, "");
 }
 
-function isFor({ object_id, application_id }: ObjectValue): (policy: JsonObject) => boolean {
-  return (policy) =>
-    sameText(textAt(policy, "objectId"), textOf(object_id)) &&
-    sameText(textAt(policy, "applicationId"), textOf(application_id));
-}
-
 export const accessPolicy: ResourceDefinition = {
   type: "azurerm_key_vault_access_policy",
   summary: "What one principal may do in a key vault. It can stand beside the vault's inline policies for others.",
@@ -41,7 +33,7 @@ export const accessPolicy: ResourceDefinition = {
   document: VAULT_DOCUMENT,
   embedded: {
     host: vaultOf,
-    find: (vault, values) => objectsAt(vault, POLICIES).find(isFor(values)),
+    find: (vault, values) => objectsAt(vault, POLICIES).find(isPolicyOf(values)),
     add(vault) {
       const policy = {};
       setAt(vault, POLICIES, [...objectsAt(vault, POLICIES), policy]);
@@ -51,7 +43,7 @@ export const accessPolicy: ResourceDefinition = {
       setAt(
         vault,
         POLICIES,
-        objectsAt(vault, POLICIES).filter((one) => !isFor(values)(one)),
+        objectsAt(vault, POLICIES).filter((one) => !isPolicyOf(values)(one)),
       ),
   },
   memberOf: { parentType: keyVault.type, parentId: vaultOf, field: "access_policy" },

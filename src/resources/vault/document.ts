@@ -2,6 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import type { JsonObject } from "../../azure/azure.ts";
 import { objectsAt, sameText, setAt, textAt, valueAt } from "../../azure/documents/json.ts";
 import type { Access, DocumentKind, Write } from "../../azure/documents/kind.ts";
+import { textOf } from "../../ownership/values.ts";
+import type { ObjectValue } from "../../protocol/value.ts";
 import { nameField } from "../common/fields.ts";
 import { idLike } from "../definition/checks.ts";
 import type { Field } from "../definition/field.ts";
@@ -12,6 +14,12 @@ export const POLICIES = "properties.accessPolicies";
 const apiVersion = "2023-02-01";
 
 export const keyVaultId: Field = nameField({ check: idLike(VAULT_ID), canonical: (id) => id.toLowerCase() });
+
+export function isPolicyOf({ object_id, application_id }: ObjectValue): (policy: JsonObject) => boolean {
+  return (policy) =>
+    sameText(textAt(policy, "objectId"), textOf(object_id)) &&
+    sameText(textAt(policy, "applicationId"), textOf(application_id));
+}
 
 function policiesIn(vault: JsonObject): Map<string, JsonObject> {
   const principal = (policy: JsonObject): string =>

@@ -81,7 +81,8 @@ export const key: ResourceDefinition = {
   fields: {
     ...itemFields("keys", []),
     key_type: text("key.kty", { required: true, replaces: true, oneOf: [...RSA, ...EC] }),
-    key_size: integer("key_size", { replaces: true, read: modulusBits }),
+    // The official provider keeps the size given to an EC key, and would replace the key if state lost it.
+    key_size: integer("key_size", { replaces: true, read: (json) => modulusBits(json) || undefined }),
     curve: text("key.crv", {
       computed: true,
       replaces: true,

@@ -48,7 +48,7 @@ function deletedVaultId(id: string, location: string): string {
 }
 
 /** Brings back a deleted vault of this name, with its old settings. The standard create then corrects those. */
-export async function recoverVault(call: Call): Promise<void> {
+export async function recoverVault(call: Call): Promise<boolean> {
   const { azure, id, signal, values } = call;
   const location = textOf(values.location);
   const deleted = await azure.get(deletedVaultId(id, location), { apiVersion, signal }).catch((error) => {
@@ -56,11 +56,12 @@ export async function recoverVault(call: Call): Promise<void> {
     if (!hasStatus(error, 403)) throw error;
   });
   // The list of deleted vaults can lag behind a recovery, and a live vault is not ours to take.
-  if (!deleted || (await call.read({ id, kind: VAULT_DOCUMENT }))) return;
+  if (!deleted || (await call.read({ id, kind: VAULT_DOCUMENT }))) return false;
   insistOnRecovery(call, "key vault", "recover_soft_deleted_key_vaults");
   const sku = { family: "A", name: textOf(values.sku_name) };
   const properties = { createMode: "recover", tenantId: textOf(values.tenant_id), sku };
   await sendRecovery(call, { method: "PUT", path: id, apiVersion, body: { location, properties }, signal });
+  return true;
 }
 
 export async function deleteVault(call: Call, standard: () => Promise<void>): Promise<void> {

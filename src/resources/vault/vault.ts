@@ -10,6 +10,7 @@ import { awaitAnswer, contactsPart } from "./data-plane.ts";
 import { POLICIES, VAULT_DOCUMENT, VAULT_ID } from "./document.ts";
 import { networkAcls, networkAclsAsReturned, onlyPublicAddresses } from "./firewall.ts";
 import { PERMISSIONS } from "./permissions.ts";
+import { orderPolicies } from "./policy-order.ts";
 import { deleteVault, recoverVault } from "./soft-delete.ts";
 
 const RBAC = "properties.enableRbacAuthorization";
@@ -26,11 +27,13 @@ const purgeProtectionStays: PlanRule = ({ planned, prior }) =>
     path: ["purge_protection_enabled"],
   };
 
-// State also says 90 for an old vault that has no period yet, and may still be given one. Azure judges that case.
-const retentionStays: PlanRule = ({ planned: { soft_delete_retention_days: days }, prior }) => {
-  const held = Number(prior?.soft_delete_retention_days) || USUAL_DAYS;
-  if (held === USUAL_DAYS || days === held || days === UNKNOWN) return undefined;
-  const message = `Azure fixes this period when a vault is created. Set soft_delete_retention_days = ${held}.`;
+/** State also says 90 for an old vault that has no period yet and may still be given one, so Azure is asked. */
+const retentionStays: ResourceDefinition["vetUpdate"] = async ({ id, values, changes, read }) => {
+  const days = values.soft_delete_retention_days;
+  if (days === UNKNOWN || !changes("soft_delete_retention_days")) return undefined;
+  const held = valueAt(await read({ id, kind: VAULT_DOCUMENT }), RETENTION);
+  if (!held || held === days) return undefined;
+  const message = `Azure fixes this period when a vault is created. Set soft_delete_retention_days = ${held}, or taint the vault to replace it.`;
   return { message, path: ["soft_delete_retention_days"] };
 };
 
@@ -97,7 +100,8 @@ export const keyVault: ResourceDefinition = {
     vault_uri: text("properties.vaultUri", { readOnly: true }),
   },
   rules: [atMostOneOf("rbac_authorization_enabled", "enable_rbac_authorization")],
-  planRules: [purgeProtectionStays, retentionStays, onlyPublicAddresses],
+  planRules: [purgeProtectionStays, onlyPublicAddresses],
+  vetUpdate: retentionStays,
   adjust({ operation }, next, live) {
     if (!live) {
       setAt(next, "properties.sku.family", "A");
@@ -109,9 +113,14 @@ export const keyVault: ResourceDefinition = {
     }
   },
   async create(call, standard) {
-    await recoverVault(call);
+    const isRecovered = await recoverVault(call);
     await standard();
+    if (isRecovered) await orderPolicies(call);
     await awaitAnswer(call);
+  },
+  async update(call, standard) {
+    await standard();
+    await orderPolicies(call);
   },
   delete: deleteVault,
 };
