@@ -174,7 +174,6 @@ test("bad input is an error at plan time that names the attribute", async () => 
   );
   expect(shrunk).toMatch(/Invalid disk_size_gb\nThe disk has 127 GB/);
   expect(shrunk).toMatch(/Invalid disk_size_gb\nThe disk has 64 GB/);
-  expect((await project.plan("-destroy")).changes).toMatchObject({ [address("windows")]: "delete" });
   const imported = `\nimport {\nto = ${address("linux")}\nid = "${machineId("windows")}"\n}`;
   expect(await errorsOf(machine("linux") + imported)).toContain("Import it as azurerm_windows_virtual_machine");
   expect(project.sandbox.requests.filter(({ method }) => /PUT|PATCH|DELETE/.test(method))).toEqual([]);
@@ -192,6 +191,21 @@ test.for(CLIS)("%s: a LUN is refused twice on one new machine, but not on two ma
   const project = await machineProject({ cli, hcl });
   const { errors } = await project.fails("plan");
   expect(errors.match(/Two resources claim .*/g)).toEqual(['Two resources claim lun 0 of "windows"']);
+});
+
+test("a disk that grew outside Terraform stops the plan, but neither drift nor destroy", async () => {
+  const project = await machineProject({
+    hcl: disks("linux", { count: 1, attached: 0 }).split(/(?=resource "\w+_attachment")/)[0],
+  });
+  await project.apply();
+  await project.sandbox.request("PATCH", diskId("linux-0"), { properties: { diskSizeGB: 128 } });
+  expect((await project.fails("plan")).errors).toContain("The disk has 128 GB");
+  expect(await project.holdfast(["drift"])).toMatchObject({
+    exitCode: 2,
+    stdout: expect.stringContaining("disk_size_gb"),
+  });
+  await project.destroy();
+  expect(project.sandbox.get(diskId("linux-0"))).toBeUndefined();
 });
 
 test("a disk can give up its disk access, which a patch cannot remove", async () => {

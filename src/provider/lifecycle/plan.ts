@@ -84,8 +84,9 @@ export async function planResource(walk: Walk, request: PlanRequest): Promise<Pl
   const blind = prior ? undefined : definition.claimsBlindly?.(claimed);
   if (blind && walk.claims.overbooks({ token: claimToken, type: request.type }, blind))
     diagnostics.push(overbookedDiagnostic(request.type, blind));
-  // A destroy starts with an ordinary plan that is never applied, and what is wrong with that must not block it.
-  if (!unchanged && !walk.process.run.destroying) {
+  // A destroy and a drift report start with a plan that is never applied, so what Azure would refuse must not stop them.
+  const { destroying, observer } = walk.process.run;
+  if (!unchanged && !destroying && !observer) {
     const view = { planned, prior, config, marks, feature: walk.feature.bind(walk) };
     const rules = [distinctMapKeys(fields), ...(definition.planRules ?? [])];
     if (!replaced) diagnostics.push(...diagnosticsOf(newProblems(rules, view)));
