@@ -128,10 +128,19 @@ test("a firewall that changes hands is never open in between", async () => {
   expect(addresses(project)).toEqual(["20.0.0.2"]);
 });
 
-test("a new account with both forms keeps the inline rules, and the apply fails", async () => {
-  const project = await createProject({ hcl: inline(deny("20.0.0.1")) + standalone(deny("20.0.0.2")) });
-  expect((await project.fails("apply")).errors).toContain('Two resources claim network_rules of "logs"');
-  expect(addresses(project)).toEqual(["20.0.0.1"]);
+test("two owners of the firewall of an account that does not exist yet are an error at plan", async () => {
+  const project = await createProject();
+  for (const first of [inline(deny("20.0.0.1")), bare + standalone(deny("20.0.0.1"), "second")]) {
+    project.write(first + standalone(deny("20.0.0.2")));
+    expect((await project.fails("apply")).errors).toContain('Two resources claim network_rules of "logs"');
+    expect(project.sandbox.ids()).toEqual([]);
+  }
+
+  // The rules of a replaced account are planned before their account has its id again.
+  project.write(bare + standalone(deny("20.0.0.1")));
+  await project.apply();
+  await project.apply((await project.plan(`-replace=${ACCOUNT}`)).file);
+  expect(firewall(project)).toMatchObject({ defaultAction: "Deny", ipRules: [{ value: "20.0.0.1" }] });
 });
 
 test("Defender's scanner stays and an unknown address goes, inline and standalone", async () => {

@@ -60,11 +60,12 @@ export async function planResource(walk: Walk, request: PlanRequest): Promise<Pl
 
   // The second plan of a replacement gets the first one's private state, and must not conflict with it.
   const claimToken = (prior ? undefined : stored.claimToken) ?? randomUUID();
-  const id = prior && !replaced ? textOf(prior.id) : await foreseeId(walk, type, planned);
+  const claimed =
+    !unchanged && (definition.claims || definition.memberOf) ? withForeseenIds(walk, request, planned) : planned;
+  const id = prior && !replaced ? textOf(prior.id) : await foreseeId(walk, type, claimed);
   const heirs = id === undefined ? [] : noteIntent(walk, type, id, replaced ? null : prior, result);
   const foreseenId = !prior && definition.foreseesId ? id : undefined;
   if (foreseenId) walk.foreseenIds.add(foreseenId);
-  const claimed = definition.claims ? withForeseenIds(walk, request, planned) : planned;
   const diagnostics: Diagnostic[] = [
     ...reporter.planned({ ...review, findings: result.findings, replaced }),
     ...(replaced

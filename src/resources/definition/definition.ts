@@ -127,7 +127,7 @@ export interface ResourceDefinition extends Common {
   memberOf?: Membership;
   /** What else no two resources may both manage. `id` is undefined while it is unknown. */
   claims?(values: ObjectValue, id: string | undefined): Claim[];
-  /** The `claims` of other resources see the id of one that is to be created, although Terraform does not. */
+  /** Resources that claim a part of it see the id of one that is to be created, although Terraform does not. */
   foreseesId?: boolean;
   /** What it would claim, while the id of the resource that holds the thing is unknown. */
   claimsBlindly?(values: ObjectValue): BlindClaim | undefined;

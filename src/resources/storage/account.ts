@@ -102,6 +102,7 @@ export const account: ResourceDefinition = {
   summary: "A storage account. Its data plane is called only for queue_properties and static_website.",
   id: ACCOUNT_ID,
   identity: true,
+  foreseesId: true,
   schemaVersion: 4,
   upgrade,
   timeouts: { create: 60, read: 5, update: 60, delete: 60 },
