@@ -175,10 +175,10 @@ export class Story {
       if (this.witness.vanished.delete(nameOf(thing))) return [];
     }
     this.witness.appeared.delete(nameOf(thing));
-    if (ids[address]?.toLowerCase() !== thing.id.toLowerCase() && rival.isIntact()) {
-      rival.leave();
-      return [];
-    }
+    const isInState = ids[address]?.toLowerCase() === thing.id.toLowerCase();
+    const isUntouched = !isInState && rival.isIntact();
+    if (!isInState) rival.leave();
+    if (isUntouched) return [];
     if (!rival.raced) return [{ invariant: "not-taken-over", detail: `${address} took over ${nameOf(thing)}` }];
     this.tally.count(`rival's ${typeOf(address)} written over`, 1, "races");
     return [];

@@ -1,4 +1,7 @@
 import { expect, test } from "vitest";
+import { VAULT_ID, vaultWith } from "../chaos/families/surroundings.ts";
+import { toHcl } from "../chaos/hcl.ts";
+import { GROUP as CHAOS_GROUP, LOCATION } from "../chaos/model.ts";
 import { runTerraform } from "../chaos/terraform.ts";
 import { GROUP, IN_GROUP } from "../support/hcl.ts";
 import { createProject } from "../support/project.ts";
@@ -102,4 +105,18 @@ test.concurrent("a subnet that moves between its two forms does not keep what th
   expect(endpoints()).toEqual(["Microsoft.Web"]);
   await applyInTurn(project, inline);
   expect(endpoints()).toEqual(["Microsoft.Sql"]);
+});
+
+test.concurrent("an elliptic key whose answer is lost is recognised", async () => {
+  const project = await createProject();
+  const { request, intercept } = project.sandbox;
+  await request("PUT", CHAOS_GROUP, { location: LOCATION });
+  await request("PUT", VAULT_ID, { location: LOCATION, ...vaultWith({})[VAULT_ID] });
+  intercept(async ({ path }, next) => {
+    await next();
+    if (path.endsWith("/create")) return "drop";
+  });
+  const args = { name: "sign", key_vault_id: VAULT_ID, key_type: "EC", curve: "P-256", key_opts: ["sign"] };
+  await applyInTurn(project, toHcl([{ address: "azurerm_key_vault_key.main", args }]));
+  expect(project.state("azurerm_key_vault_key.main").public_key_pem).toContain("PUBLIC KEY");
 });

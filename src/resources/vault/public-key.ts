@@ -15,7 +15,8 @@ export function modulusBits(bundle: JsonObject): number {
 
 function coordinates(bundle: JsonObject): Buffer[] {
   const size = CURVE_BYTES[textAt(bundle, "key.crv")];
-  return size
+  // The request that creates a key names a curve, and has no point on it yet.
+  return size && bytesOf(bundle, "x").length > 0
     ? ["x", "y"].map((name) => Buffer.concat([Buffer.alloc(size), bytesOf(bundle, name)]).subarray(-size))
     : [];
 }
