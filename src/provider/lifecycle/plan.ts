@@ -66,11 +66,14 @@ export async function planResource(walk: Walk, request: PlanRequest): Promise<Pl
   const heirs = id === undefined ? [] : noteIntent(walk, type, id, replaced ? null : prior, result);
   const foreseenId = !prior && definition.foreseesId ? id : undefined;
   if (foreseenId) walk.foreseenIds.add(foreseenId);
+  // Configuration that is generated for a parent lists the entries of siblings that are imported with it.
+  const isAsImported = unchanged && walk.importedIds.has(textOf(prior?.id));
+  const inline = result.inline.filter(({ shape }) => !(isAsImported && shape.key));
   const diagnostics: Diagnostic[] = [
     ...reporter.planned({ ...review, findings: result.findings, replaced }),
     ...(replaced
       ? []
-      : [...reporter.tagsLeftOut(subject, defaulted), ...enterClaims(walk, type, claimToken, id, claimed, result)]),
+      : [...reporter.tagsLeftOut(subject, defaulted), ...enterClaims(walk, type, claimToken, id, claimed, inline)]),
   ];
   for (const loss of !prior && id !== undefined ? reporter.creating(id, review, file) : []) {
     // Terraform shows no warning from the second plan of a replacement.
@@ -182,7 +185,7 @@ function enterClaims(
   token: string,
   id: string | undefined,
   planned: ObjectValue,
-  { inline }: Plan,
+  inline: Plan["inline"],
 ): Diagnostic[] {
   const { definition } = type;
   const seat = id === undefined ? undefined : seatOf(walk.process.catalog, type, id, planned);

@@ -96,6 +96,7 @@ export function importResource(walk: Walk, request: ImportRequest): ResourceResu
     throw new DiagnosticError("Invalid id to import", detail);
   }
   const id = canonicalId(type, given);
+  walk.importedIds.add(id);
   return {
     state: { id },
     privateState: writePrivate({ marks: noMarks(), imported: true, official: officialKeys(type.definition, {}) }),

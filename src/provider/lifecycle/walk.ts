@@ -49,6 +49,8 @@ export interface OpenCall extends Call {
 /** One provider block during one walk of Terraform's graph. */
 export class Walk {
   readonly claims = new ClaimBook();
+  /** The ids of the resources that this walk imports. */
+  readonly importedIds = new Set<string>();
   /** The ids that this walk's plans have foreseen for their dependents. */
   readonly foreseenIds = new Set<string>();
   readonly cache = new RefreshCache();
