@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { flagValue, isDestroying, readArguments, sideCommand } from "../../src/cli/terraform/invocation.ts";
 
-const read = (line: string, env = {}) => readArguments({ args: line.split(" "), cwd: "/work", env });
+const read = (line: string, env = {}) => readArguments({ args: line.split(" "), cwd: "/repo", env });
 
 test("finds the command, the root module and the operands", () => {
   expect(read("-chdir=envs/prod apply -var a=b -auto-approve saved.tfplan")).toMatchObject({
     command: "apply",
-    directory: "/work/envs/prod",
+    directory: "/repo/envs/prod",
     operands: ["saved.tfplan"],
   });
   expect(read("state mv -state=a.tfstate x y")).toMatchObject({ command: "state mv", operands: ["x", "y"] });
@@ -41,11 +41,11 @@ test("names a variable that cannot be split", () => {
 
 test("a side command keeps the directory and, for OpenTofu, the variables in their order", () => {
   const args = ["-chdir=a", "plan", "-var", "x=1", "-var-file=f", "-target=t"];
-  const invocation = { executable: "", args, cwd: "/work", env: { TF_CLI_ARGS: "-input=false", TF_WORKSPACE: "w" } };
+  const invocation = { executable: "", args, cwd: "/repo", env: { TF_CLI_ARGS: "-input=false", TF_WORKSPACE: "w" } };
   expect(sideCommand({ ...invocation, cli: "terraform" }, ["state", "pull"])).toMatchObject({
-    args: ["-chdir=/work/a", "state", "pull"],
+    args: ["-chdir=/repo/a", "state", "pull"],
   });
   const { env, args: tofu } = sideCommand({ ...invocation, cli: "tofu" }, ["show", "-json", "plan"]);
-  expect(tofu).toEqual(["-chdir=/work/a", "show", "-var=x=1", "-var-file=f", "-json", "plan"]);
+  expect(tofu).toEqual(["-chdir=/repo/a", "show", "-var=x=1", "-var-file=f", "-json", "plan"]);
   expect(env).toEqual({ TF_WORKSPACE: "w" });
 });
