@@ -1,8 +1,9 @@
 import type { Azure, AzureRequest, AzureResponse, Cloud, JsonObject, Principal, ReadOptions } from "./azure.ts";
 import { type Channel, type Message, subscriptionIn } from "./channel.ts";
+import { isJsonObject } from "./documents/json.ts";
 import type { EarlyLooks } from "./early-looks.ts";
 import { AzureError, ResendError, SignInError } from "./errors.ts";
-import { type Answer, errorIn, isJsonObject, parseObject, textOf } from "./http/answer.ts";
+import { type Answer, errorIn, parseObject, textOf } from "./http/answer.ts";
 import { retrying } from "./http/retry.ts";
 import { awaitOperation } from "./operation.ts";
 import type { Registration } from "./registration.ts";

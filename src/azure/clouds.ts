@@ -1,6 +1,7 @@
 import type { Cloud } from "./azure.ts";
+import { isJsonObject } from "./documents/json.ts";
 import { AzureError, SignInError } from "./errors.ts";
-import { isJsonObject, successful, textOf } from "./http/answer.ts";
+import { successful, textOf } from "./http/answer.ts";
 import { retrying } from "./http/retry.ts";
 import type { Transport } from "./http/transport.ts";
 

@@ -1,7 +1,8 @@
 import type { Clock } from "./clock.ts";
+import { isJsonObject } from "./documents/json.ts";
 import type { EarlyLooks } from "./early-looks.ts";
 import { AzureError } from "./errors.ts";
-import { type Answer, errorIn, isJsonObject, retryAfterMs, textOf } from "./http/answer.ts";
+import { type Answer, errorIn, retryAfterMs, textOf } from "./http/answer.ts";
 
 export interface Polling {
   clock: Clock;

@@ -1,4 +1,5 @@
 import type { AzureResponse, Json, JsonObject } from "../azure.ts";
+import { isJsonObject } from "../documents/json.ts";
 import { AzureError } from "../errors.ts";
 
 export interface Answer extends AzureResponse {
@@ -8,10 +9,6 @@ export interface Answer extends AzureResponse {
 }
 
 const LONGEST_MESSAGE = 2000;
-
-export function isJsonObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 export function parseObject(text: string): JsonObject | undefined {
   try {

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { JsonObject, RetryRule } from "../../azure/azure.ts";
 import type { Change } from "../../azure/documents/change.ts";
 import { objectAt } from "../../azure/documents/json.ts";
+import { lastSegment } from "../../azure/documents/kind.ts";
 import { lookUntil, readDocument } from "../../azure/documents/read.ts";
 import { queueOf } from "../../azure/documents/write-queue.ts";
 import type { Delta } from "../../ownership/delta.ts";
@@ -107,7 +108,7 @@ export class Writing {
       );
     } else if (missing.length > 0) {
       call.warn(
-        `Azure does not hold what was asked of ${call.id.split("/").at(-1)}`,
+        `Azure does not hold what was asked of ${lastSegment(call.id)}`,
         `Azure reported success, but these settings are NOT as configured:\n\n${missing.map((name) => `  ${name}`).join("\n")}\n\n` +
           "An Azure Policy or another writer may have changed them. Run a plan to see what Azure holds.",
       );
